@@ -10,8 +10,18 @@ import org.jspecify.annotations.Nullable;
  * Values in their text form as UTF-8, or raw if they are binary. They become Java objects only on demand.
  *
  * @param bounds each value's start and end in {@code data}; an end of -1 marks NULL
+ * @param lines the rows as they were read, while this vector has all of them
  */
-public record ByteVector(Type type, int size, byte[] data, int[] bounds) implements Vector {
+public record ByteVector(
+        Type type,
+        int size,
+        byte[] data,
+        int[] bounds,
+        @Nullable Lines lines) implements Vector {
+
+    public ByteVector(Type type, int size, byte[] data, int[] bounds) {
+        this(type, size, data, bounds, null);
+    }
 
     public int start(int row) {
         return bounds[2 * row];
@@ -60,7 +70,7 @@ public record ByteVector(Type type, int size, byte[] data, int[] bounds) impleme
 
     @Override
     public Vector as(Type other) {
-        return new ByteVector(other, size, data, bounds);
+        return new ByteVector(other, size, data, bounds, lines);
     }
 
     @Override

@@ -33,7 +33,11 @@ public final class Bytes {
     }
 
     public void add(byte[] bytes) {
-        System.arraycopy(bytes, 0, room(bytes.length), size, bytes.length);
-        size += bytes.length;
+        add(bytes, 0, bytes.length);
+    }
+
+    public void add(byte[] bytes, int start, int end) {
+        System.arraycopy(bytes, start, room(end - start), size, end - start);
+        size += end - start;
     }
 }

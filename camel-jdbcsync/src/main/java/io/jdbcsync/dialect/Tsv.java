@@ -6,16 +6,13 @@ import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.ByteVector;
 import io.jdbcsync.data.Bytes;
 import io.jdbcsync.data.Kind;
+import io.jdbcsync.data.Lines;
 import io.jdbcsync.data.Vector;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** The text format that bulk loaders share: tabs between values, a line for each row, backslash escapes, \N for NULL. */
 public final class Tsv {
     private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
-    private static final long ONES = 0x0101010101010101L;
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final byte[] ESCAPES = new byte[256];
 
     static {
@@ -42,8 +39,14 @@ public final class Tsv {
                 batch.columns().stream().map(column -> column.type().kind()).toArray(Kind[]::new);
         out.size(0);
         sawNul = false;
+        Lines lines = columns.length == 0 || Arrays.asList(kinds).contains(Kind.BINARY) ? null : columns[0].lines();
+        int[] ready = lines != null && lines.hold(columns) ? lines.bounds() : null;
         for (int row = 0; row < batch.size(); row++) {
-            encode(columns, kinds, row);
+            if (ready != null && ready[2 * row + 1] >= 0) {
+                out.add(columns[0].data(), ready[2 * row], ready[2 * row + 1]);
+            } else {
+                encode(columns, kinds, row);
+            }
         }
         return out;
     }
@@ -80,10 +83,9 @@ public final class Tsv {
         }
         long suspect = 0;
         for (int i = start; i < end; i += 8) {
-            long word = (long) WORDS.get(from, i);
-            WORDS.set(to, at + i - start, word);
-            // A byte's top bit is set if it is below 14, or is a backslash.
-            long marks = ((word - 14 * ONES) | ((word ^ ('\\' * ONES)) - ONES)) & ~word & (ONES << 7);
+            long word = (long) Lines.WORDS.get(from, i);
+            Lines.WORDS.set(to, at + i - start, word);
+            long marks = Lines.marks(word);
             suspect |= end - i < 8 ? marks << (64 - 8 * (end - i)) : marks;
         }
         return suspect == 0;

@@ -41,6 +41,21 @@ class SilentChangesTest {
     }
 
     @Test
+    void everyControlCharacterSurvivesAmongLinesThatPassStraightThrough() {
+        Db postgres = Server.POSTGRESQL.fresh(
+                "CREATE TABLE t (id int PRIMARY KEY, a text, b text)",
+                "INSERT INTO t SELECT n, repeat('x', n % 11) || chr(n) || 'N', nullif(chr(n), 'a') FROM generate_series(1, 127) n",
+                "INSERT INTO t VALUES (200, '\\N', NULL), (201, NULL, ''), (202, '', '\\.')");
+        Db mariadb = Server.MARIADB.fresh();
+        Db back = Server.POSTGRESQL.fresh();
+        Jobs.copy(postgres.source("t"), mariadb.sink());
+        Jobs.copy(mariadb.source("t"), back.sink());
+        String all = "SELECT id, md5(a), md5(b) FROM t ORDER BY id";
+        assertThat(mariadb.rows(all)).hasSize(130).isEqualTo(postgres.rows(all));
+        assertThat(back.rows(all)).isEqualTo(postgres.rows(all));
+    }
+
+    @Test
     void aPartialIndexIsNoKey() {
         Db source = sqlite("a")
                 .run(

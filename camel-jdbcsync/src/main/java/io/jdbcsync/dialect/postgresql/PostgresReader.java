@@ -8,6 +8,7 @@ import io.jdbcsync.data.Bytes;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Kind;
+import io.jdbcsync.data.Lines;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Reader;
@@ -63,18 +64,14 @@ class PostgresReader extends Reader {
 
     /** The server sends each row as one message. Its values are unescaped where they lie. */
     private static void parse(byte[] line, boolean[] binary, ByteBatch batch) {
-        int at = batch.data().size();
-        batch.data().add(line);
+        int at = batch.addLine(line);
         byte[] data = batch.data().array();
         for (int column = 0; column < binary.length; column++, at++) {
             int start = at;
-            byte b = data[at];
-            while (b != '\t' && b != '\n' && b != '\\') {
-                b = data[++at];
-            }
-            if (b != '\\') {
+            at = Lines.nextMark(data, start);
+            if (data[at] == '\t' || data[at] == '\n') {
                 batch.mark(column, start, at);
-            } else if (data[at + 1] == 'N') {
+            } else if (data[at] == '\\' && data[at + 1] == 'N') {
                 batch.mark(column, start, -1);
                 at += 2;
             } else {
@@ -95,7 +92,7 @@ class PostgresReader extends Reader {
             }
             data[end++] = b;
         }
-        batch.mark(column, start, end);
+        batch.markDecoded(column, start, end);
         return at;
     }
 
@@ -105,7 +102,7 @@ class PostgresReader extends Reader {
         for (; data[at] != '\t' && data[at] != '\n'; at += 2) {
             data[end++] = (byte) (HexFormat.fromHexDigit(data[at]) << 4 | HexFormat.fromHexDigit(data[at + 1]));
         }
-        batch.mark(column, start, end);
+        batch.markDecoded(column, start, end);
         return at;
     }
 
