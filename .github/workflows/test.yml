@@ -14,8 +14,11 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
+        # The tests compare with the last release, which they build from the history.
+        with: {fetch-depth: 0}
       - uses: actions/setup-java@v4
         with: {distribution: temurin, java-version: 17, cache: maven}
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   # The suite that every dialect inherits, on the servers that the other job has only stand-ins for.

@@ -58,7 +58,7 @@ record ChunkPolicy(Supplier<Transactions> transactions) implements TransactedPol
             if (exchange.getProperty(JdbcSyncConstants.DELIVERY) instanceof Delivery delivery) {
                 delivery.atomically(work);
             } else {
-                transactions.get().run(null, 0, work);
+                transactions.get().run(Transactions.Span.ANY, 0, work);
             }
         } catch (SyncException e) {
             if (!e.equals(rollback)) {

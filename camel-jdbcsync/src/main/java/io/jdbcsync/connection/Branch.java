@@ -53,6 +53,7 @@ final class Branch implements XAResource {
             call(XAException.XAER_RMERR, () -> {
                 if (xa != null) {
                     xa.start(id(xid), flags);
+                    session.settle();
                 } else if (hasTransactions()) {
                     session.begin();
                 }

@@ -8,12 +8,14 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Dialects;
+import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.options.Secrets;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
@@ -38,6 +40,8 @@ public final class Database implements AutoCloseable {
     public enum Role {
         READ,
         WRITE,
+        /** Writes in a transaction that may have another resource. */
+        TWO_PHASE,
         LEDGER
     }
 
@@ -155,25 +159,25 @@ public final class Database implements AutoCloseable {
     }
 
     public Session open(Role role) throws SQLException {
-        return lend(role).session();
+        return lend(role, Supply.Control.OURS).session();
     }
 
     /** A session, with the resource by which a transaction manager steers it; null where there is no XA. */
     record Loan(Session session, @Nullable XAResource resource) {}
 
-    Loan lend(Role role) throws SQLException {
+    Loan lend(Role role, Supply.Control control) throws SQLException {
         Halt halt = Halt.current();
         halt.check();
         Supply supply = met().supply();
-        Connection connection = supply.take(role);
-        Session session = new Session(connection, returned -> {
+        Connection connection = supply.take(role, control);
+        Session session = new Session(connection, dialect().transactionSettings(), returned -> {
             halt.forget(returned);
             lent.remove(returned);
             supply.giveBack(role, returned);
         });
         halt.track(session);
         lent.add(session);
-        return new Loan(session, role == Role.WRITE ? Connector.resource(connection) : null);
+        return new Loan(session, role == Role.TWO_PHASE ? Connector.resource(connection) : null);
     }
 
     /** Runs work that is safe to repeat, and repeats it after a transient failure. */
@@ -206,6 +210,20 @@ public final class Database implements AutoCloseable {
         Failure failure = cutOff ? Failure.TRANSIENT : dialect().failure(e);
         return new SyncException(failure, address() + ": " + words(e), e)
                 .retried(options.connection().getMaxRetries());
+    }
+
+    /** The same, with the GRANT that would help where a right is missing. */
+    public SyncException failure(SQLException e, Grants.Access needed) {
+        return dialect().grants().isDenied(e) ? failure(e).advising(advice(needed)) : failure(e);
+    }
+
+    /** What to tell a user who lacks these rights. */
+    public String advice(Grants.Access needed) {
+        return "An administrator can allow it: " + String.join("; ", grants(needed)) + ";";
+    }
+
+    public List<String> grants(Grants.Access needed) {
+        return dialect().grants().statements(needed, once(Role.LEDGER, dialect().grants()::grantee));
     }
 
     private String words(SQLException e) {

@@ -2,10 +2,13 @@ package io.jdbcsync.connection;
 
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,7 +17,17 @@ public final class Retry {
     private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
+    private static final int FEWEST_TRIES = 5;
+
     private Retry() {}
+
+    /** Whether the server rolled the work back, as against being out of reach. */
+    private static boolean isCancelled(SyncException e) {
+        return Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+                .limit(20)
+                .anyMatch(cause -> cause instanceof SQLException told
+                        && String.valueOf(told.getSQLState()).startsWith("40"));
+    }
 
     /** The failure that ends the tries is no longer transient, so that nested retries do not multiply. */
     public static <T> T run(Supplier<T> work) {
@@ -29,7 +42,10 @@ public final class Retry {
                 }
                 firstFailure = tries == 1 ? System.nanoTime() : firstFailure;
                 Integer retries = e.retries();
-                if (retries != null ? tries > retries : System.nanoTime() - firstFailure > PATIENCE.toNanos()) {
+                // A long chunk that the server cancels may take a minute for each try.
+                boolean patient = System.nanoTime() - firstFailure < PATIENCE.toNanos()
+                        || (tries < FEWEST_TRIES && isCancelled(e));
+                if (retries != null ? tries > retries : !patient) {
                     throw e.advising("Gave up after " + tries + (tries == 1 ? " try" : " tries")
                                     + " (see maxRetries and networkTimeoutSec); the same job resumes the run.")
                             .as(Failure.OTHER);

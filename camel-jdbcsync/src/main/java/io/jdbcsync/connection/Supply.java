@@ -1,19 +1,26 @@
 package io.jdbcsync.connection;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.jdbcsync.data.Failure;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.options.ConnectionOptions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,9 +32,17 @@ final class Supply implements AutoCloseable {
     private final Connector connector;
     private final ConnectionOptions options;
     private final Map<Database.Role, HikariDataSource> pools = new ConcurrentHashMap<>();
+    private final Map<Database.Role, Object> starting =
+            Arrays.stream(Database.Role.values()).collect(toMap(role -> role, role -> new Object()));
     private final Map<Connection, Before> borrowed = Collections.synchronizedMap(new IdentityHashMap<>());
 
-    private record Before(List<String> settings, boolean autoCommit, int timeout) {}
+    /** Whose transaction a connection is taken into. A host's pool may enlist it, and then the host decides. */
+    enum Control {
+        OURS,
+        HOST
+    }
+
+    private record Before(List<String> settings, boolean autoCommit, int isolation, int timeout) {}
 
     Supply(Dialect dialect, Connector connector) {
         this.dialect = dialect;
@@ -35,13 +50,16 @@ final class Supply implements AutoCloseable {
         options = dialect.options().connection();
     }
 
-    Connection take(Database.Role role) throws SQLException {
+    Connection take(Database.Role role, Control control) throws SQLException {
         if (connector.isPooled()) {
-            return borrow(role);
+            return borrow(role, control);
         }
         try {
-            return pools.computeIfAbsent(role, this::pool).getConnection();
+            return pool(role).getConnection();
         } catch (SQLTransientConnectionException e) {
+            if (e.getCause() instanceof SQLException cause && dialect.failure(cause) != Failure.TRANSIENT) {
+                throw cause;
+            }
             String why = e.getCause() == null
                     ? "no connection within " + options.loginMillis() + " ms"
                     : e.getCause().getMessage();
@@ -49,19 +67,20 @@ final class Supply implements AutoCloseable {
         }
     }
 
-    private Connection borrow(Database.Role role) throws SQLException {
+    private Connection borrow(Database.Role role, Control control) throws SQLException {
         Connection connection = connector.plain();
         try {
+            boolean autoCommit = connection.getAutoCommit();
+            if (control == Control.OURS) {
+                connection.setAutoCommit(true);
+            }
             borrowed.put(
                     connection,
                     new Before(
                             dialect.currentSettings(bare(connection)),
-                            connection.getAutoCommit(),
+                            autoCommit,
+                            connection.getAutoCommit() ? isolate(connection, role) : Connection.TRANSACTION_NONE,
                             Session.timeout(connection, options.timeoutMillis())));
-            // In a host's transaction, the host decides.
-            if (role != Database.Role.WRITE || !Transactions.isJoining()) {
-                connection.setAutoCommit(true);
-            }
             settle(connection, role);
             return connection;
         } catch (SQLException e) {
@@ -71,18 +90,26 @@ final class Supply implements AutoCloseable {
         }
     }
 
+    /** Answers the level that it has replaced, if any. */
+    private int isolate(Connection connection, Database.Role role) throws SQLException {
+        int wanted = dialect.isolation();
+        if (role == Database.Role.READ
+                || wanted == Connection.TRANSACTION_NONE
+                || !connection.getMetaData().supportsTransactionIsolationLevel(wanted)) {
+            return Connection.TRANSACTION_NONE;
+        }
+        int before = connection.getTransactionIsolation();
+        connection.setTransactionIsolation(wanted);
+        return before == wanted ? Connection.TRANSACTION_NONE : before;
+    }
+
     private Connection connect(Database.Role role) throws SQLException {
-        Connection connection = role == Database.Role.WRITE ? connector.enlistable(dialect) : connector.plain();
+        Connection connection = role == Database.Role.TWO_PHASE ? connector.enlistable(dialect) : connector.plain();
         try {
             Session.timeout(connection, options.timeoutMillis());
+            dialect.adopt(bare(connection));
             settle(connection, role);
-            // Gap locks would make chunks wait for each other, and an old view would hide a receipt.
-            if (role != Database.Role.READ
-                    && connection
-                            .getMetaData()
-                            .supportsTransactionIsolationLevel(Connection.TRANSACTION_READ_COMMITTED)) {
-                connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            }
+            isolate(connection, role);
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -92,17 +119,36 @@ final class Supply implements AutoCloseable {
 
     private void settle(Connection connection, Database.Role role) throws SQLException {
         bare(connection).execute(dialect.settings());
-        bare(connection).execute(role == Database.Role.WRITE ? dialect.writerSettings() : List.of());
+        bare(connection)
+                .execute(
+                        role == Database.Role.WRITE || role == Database.Role.TWO_PHASE
+                                ? dialect.writerSettings()
+                                : List.of());
     }
 
     private static Session bare(Connection connection) {
         return new Session(connection, session -> {});
     }
 
-    private HikariDataSource pool(Database.Role role) {
+    /** The first connection is made here, since a pool would sit on a refusal until its timeout. */
+    private HikariDataSource pool(Database.Role role) throws SQLException {
+        if (!pools.containsKey(role)) {
+            synchronized (requireNonNull(starting.get(role))) {
+                if (!pools.containsKey(role)) {
+                    pools.put(role, pool(role, new AtomicReference<>(connect(role))));
+                }
+            }
+        }
+        return requireNonNull(pools.get(role));
+    }
+
+    private HikariDataSource pool(Database.Role role, AtomicReference<@Nullable Connection> first) {
         HikariConfig config = new HikariConfig();
         config.setPoolName("jdbcsync-" + role.name().toLowerCase(Locale.ROOT));
-        config.setDataSource(new Plug(() -> connect(role)));
+        config.setDataSource(new Plug(() -> {
+            Connection made = first.getAndSet(null);
+            return made != null ? made : connect(role);
+        }));
         // The chunks at work bound the connections; a pool only keeps them.
         config.setMaximumPoolSize(1000);
         config.setMinimumIdle(0);
@@ -127,6 +173,9 @@ final class Supply implements AutoCloseable {
                 bare(connection).execute(before.settings());
                 Session.timeout(connection, before.timeout());
                 if (!session.isSteered()) {
+                    if (before.isolation() != Connection.TRANSACTION_NONE) {
+                        connection.setTransactionIsolation(before.isolation());
+                    }
                     connection.setAutoCommit(before.autoCommit());
                 }
             }

@@ -35,7 +35,16 @@ import org.slf4j.LoggerFactory;
 public final class Transactions {
     private static final int NO_LIMIT = (int) TimeUnit.DAYS.toSeconds(20);
     private static final ThreadLocal<@Nullable Unit> COMMITTING = new ThreadLocal<>();
-    private static final ThreadLocal<Boolean> JOINING = ThreadLocal.withInitial(() -> false);
+
+    /**
+     * What a transaction reaches. With one database it is that database's own, which every server and user has.
+     *
+     * @param log where the outcome of two phases is settled, unless a host does that
+     */
+    public record Span(boolean twoPhase, @Nullable CommitLog log) {
+        public static final Span ONE_DATABASE = new Span(false, null);
+        public static final Span ANY = new Span(true, null);
+    }
 
     private final @Nullable TransactionManager host;
     private final Map<Transaction, Unit> units = new ConcurrentHashMap<>();
@@ -71,18 +80,15 @@ public final class Transactions {
         }
     }
 
-    /**
-     * Does the work in a new transaction.
-     *
-     * @param log needed if it may span several databases
-     */
-    public <T> T run(@Nullable CommitLog log, int timeoutSec, Supplier<T> work) {
+    /** Does the work in a new transaction. */
+    public <T> T run(Span span, int timeoutSec, Supplier<T> work) {
         TransactionManager manager = manager();
         try {
             manager.setTransactionTimeout(timeoutSec > 0 ? timeoutSec : isOurs() ? 0 : NO_LIMIT);
             manager.begin();
             manager.setTransactionTimeout(0);
-            Unit unit = unit(log);
+            // Without a log, our own manager could not recover a second database.
+            Unit unit = unit(isOurs() && span.log() == null ? Span.ONE_DATABASE : span);
             T result;
             try {
                 result = work.get();
@@ -125,14 +131,16 @@ public final class Transactions {
         return unit != null && unit.logCommit();
     }
 
-    static boolean isJoining() {
-        return JOINING.get();
+    /** Whether the thread's transaction may span several resources, so that its databases take part through XA. */
+    public boolean isTwoPhase() {
+        Unit unit = units.get(requireNonNull(current()));
+        return unit == null || unit.span.twoPhase();
     }
 
     /** The session by which this database takes part in the thread's transaction. It is returned at the end. */
     public Session join(Database database) throws SQLException {
         try {
-            Unit unit = unit(null);
+            Unit unit = unit(Span.ANY);
             if (unit.doom != null) {
                 throw unit.doom;
             }
@@ -180,11 +188,11 @@ public final class Transactions {
         }
     }
 
-    private Unit unit(@Nullable CommitLog log) throws RollbackException, SystemException {
+    private Unit unit(Span span) throws RollbackException, SystemException {
         Transaction transaction = requireNonNull(current());
         Unit unit = units.get(transaction);
         if (unit == null) {
-            unit = new Unit(transaction, log);
+            unit = new Unit(transaction, span);
             transaction.registerSynchronization(unit);
             units.put(transaction, unit);
         }
@@ -195,7 +203,7 @@ public final class Transactions {
     public @Nullable String twoPhaseObstacle(Database database) {
         return Retry.run(() -> {
                     try {
-                        Database.Loan loan = database.lend(Database.Role.WRITE);
+                        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Supply.Control.OURS);
                         try (Session session = loan.session()) {
                             boolean enlistable = loan.resource() != null || (host != null && database.isBorrowed());
                             return Optional.ofNullable(
@@ -213,7 +221,7 @@ public final class Transactions {
      * live process elsewhere comes to no harm: it finds that outcome, and tries its chunk again.
      */
     public void recover(CommitLog log, Database database) throws SQLException {
-        Database.Loan loan = database.lend(Database.Role.WRITE);
+        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Supply.Control.OURS);
         try (Session session = loan.session()) {
             XAResource resource = loan.resource();
             if (resource == null || database.dialect().twoPhaseObstacle(session) != null) {
@@ -246,6 +254,7 @@ public final class Transactions {
     /** What one transaction holds. */
     private final class Unit implements Synchronization {
         private final Transaction transaction;
+        private final Span span;
         private final @Nullable CommitLog log;
         private final String id = UUID.randomUUID().toString().replace("-", "");
         private final Map<Database, Session> sessions = new ConcurrentHashMap<>();
@@ -253,9 +262,10 @@ public final class Transactions {
         private volatile @Nullable SyncException failure;
         private volatile @Nullable SyncException doom;
 
-        Unit(Transaction transaction, @Nullable CommitLog log) {
+        Unit(Transaction transaction, Span span) {
             this.transaction = transaction;
-            this.log = log;
+            this.span = span;
+            log = span.log();
         }
 
         Session enlist(Database database) throws SQLException, RollbackException, SystemException {
@@ -263,13 +273,9 @@ public final class Transactions {
                 throw new SyncException(
                         "one transaction can span several databases only in a route that begins with jdbcsync, or under a host's transaction manager");
             }
-            Database.Loan loan;
-            JOINING.set(true);
-            try {
-                loan = database.lend(Database.Role.WRITE);
-            } finally {
-                JOINING.remove();
-            }
+            Database.Loan loan = database.lend(
+                    span.twoPhase() ? Database.Role.TWO_PHASE : Database.Role.WRITE,
+                    host == null ? Supply.Control.OURS : Supply.Control.HOST);
             Session session = loan.session();
             sessions.put(database, session);
             if (host != null
@@ -277,6 +283,7 @@ public final class Transactions {
                     && database.isBorrowed()
                     && isEnlistedByPool(database, session)) {
                 session.steer();
+                session.settle();
                 return session;
             }
             Xid ownId = isOurs() ? new BranchId(log == null ? "0".repeat(32) : log.job(), id, sessions.size()) : null;

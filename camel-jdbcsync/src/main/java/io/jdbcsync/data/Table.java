@@ -7,7 +7,17 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** A table's shape. Its primary key, if any, is the first of its indexes. */
-public record Table(TableName name, List<Column> columns, List<Index> indexes, String comment) {
+public record Table(TableName name, List<Column> columns, List<Index> indexes, String comment, Set<Trait> traits) {
+    /** What sets a table apart from a plain one. */
+    public enum Trait {
+        VIEW,
+        /** A policy may hide rows from this user. */
+        ROW_SECURITY
+    }
+
+    public Table(TableName name, List<Column> columns, List<Index> indexes, String comment) {
+        this(name, columns, indexes, comment, Set.of());
+    }
 
     public Table {
         indexes = indexes.stream().sorted(Comparator.comparing(Index::role)).toList();
@@ -15,6 +25,23 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
 
     public static Table of(TableName name, List<Column> columns) {
         return new Table(name, columns, List.of(), "");
+    }
+
+    public boolean is(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    public Table with(Trait trait, boolean wanted) {
+        Set<Trait> others = new HashSet<>(traits);
+        others.remove(trait);
+        if (wanted) {
+            others.add(trait);
+        }
+        return new Table(name, columns, indexes, comment, others);
+    }
+
+    public Table commented(String other) {
+        return new Table(name, columns, indexes, other, traits);
     }
 
     public List<String> columnNames() {
@@ -58,11 +85,11 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
     }
 
     public Table named(TableName other) {
-        return new Table(other, columns, indexes, comment);
+        return new Table(other, columns, indexes, comment, traits);
     }
 
     public Table indexed(List<Index> others) {
-        return new Table(name, columns, others, comment);
+        return new Table(name, columns, others, comment, traits);
     }
 
     /** With other columns, and only those indexes whose columns all remain. */
@@ -74,7 +101,8 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
                 indexes.stream()
                         .filter(index -> names.containsAll(index.columns()))
                         .toList(),
-                comment);
+                comment,
+                traits);
     }
 
     /** With each column renamed, in the indexes too. */
@@ -88,6 +116,7 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
                         .map(index ->
                                 index.on(index.columns().stream().map(rename).toList()))
                         .toList(),
-                comment);
+                comment,
+                traits);
     }
 }

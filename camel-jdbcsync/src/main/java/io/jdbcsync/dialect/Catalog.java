@@ -115,7 +115,22 @@ public class Catalog {
                         (a, b) -> a.role().compareTo(b.role()) <= 0 ? a : b);
             }
         }
-        return new Table(name, columns, List.copyOf(indexes.values()), comment(session, name));
+        return complete(session, new Table(name, columns, List.copyOf(indexes.values()), ""));
+    }
+
+    /** Adds the table's comment and traits. */
+    protected Table complete(Session session, Table table) throws SQLException {
+        return table.commented(comment(session, table.name()));
+    }
+
+    /** Whether a policy may hide some of a query's rows from this user. */
+    public boolean hidesRows(Session session, String query) throws SQLException {
+        return false;
+    }
+
+    /** The name under which the server keeps a table or schema that is created with this one. */
+    public String stored(String name) {
+        return name;
     }
 
     public List<Column> columns(Session session, TableName name) throws SQLException {
@@ -300,11 +315,6 @@ public class Catalog {
     /** What keeps this table from holding a promise; null if nothing does. */
     public @Nullable String weakness(Session session, TableName name) throws SQLException {
         return null;
-    }
-
-    /** Whether the user may create tables in the schema of {@code place}, as far as the catalog tells. */
-    public boolean mayCreate(Session session, TableName place) throws SQLException {
-        return true;
     }
 
     private static DatabaseMetaData metadata(Session session) throws SQLException {

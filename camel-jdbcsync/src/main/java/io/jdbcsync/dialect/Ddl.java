@@ -28,14 +28,21 @@ public class Ddl {
     public List<String> create(Table table) {
         List<String> parts =
                 new ArrayList<>(table.columns().stream().map(this::column).toList());
-        if (!table.primaryKey().isEmpty()) {
-            parts.add("PRIMARY KEY (" + keyColumns(table, table.indexes().get(0)) + ")");
-        }
+        parts.addAll(
+                table.primaryKey().isEmpty()
+                        ? withoutKey(table)
+                        : List.of("PRIMARY KEY ("
+                                + keyColumns(table, table.indexes().get(0)) + ")"));
         List<String> statements = needs(table.columns());
         statements.add("CREATE TABLE " + dialect.quote(table.name()) + " (" + String.join(", ", parts) + ")"
                 + tableOptions(table));
         statements.addAll(comments(table));
         return statements;
+    }
+
+    /** What stands in the place of a primary key. */
+    protected List<String> withoutKey(Table table) {
+        return List.of();
     }
 
     private static List<String> needs(List<Column> columns) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.options.Options;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
@@ -12,6 +13,7 @@ import java.sql.SQLTransientException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 import javax.sql.XAConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -96,6 +98,30 @@ public class Dialect extends Syntax {
         return List.of();
     }
 
+    /** The same for each transaction, where a pooler may give the next one another session. */
+    public List<String> transactionSettings() {
+        return List.of();
+    }
+
+    /** Adjusts a connection that no application shares. */
+    public void adopt(Session session) throws SQLException {}
+
+    /**
+     * The isolation of sessions that write; none where {@link #settings} sees to it. Gap locks would make chunks wait
+     * for each other, and an old view would hide a receipt.
+     */
+    public int isolation() {
+        return Connection.TRANSACTION_READ_COMMITTED;
+    }
+
+    /** Waits until a crash can lose nothing that the server has acknowledged so far. */
+    public void awaitDurable(Session session, LongConsumer sleepNanos) throws SQLException {}
+
+    /** The setting by which a crash may lose a commit that was just acknowledged; null if there is none. */
+    public @Nullable String lazyCommits() {
+        return null;
+    }
+
     /** Statements that ready a session for writing, and could not run inside a transaction. */
     public List<String> writerSettings() {
         return List.of();
@@ -166,6 +192,10 @@ public class Dialect extends Syntax {
 
     public Catalog catalog() {
         return new Catalog(this);
+    }
+
+    public Grants grants() {
+        return new Grants(this);
     }
 
     public Ddl ddl() {

@@ -50,8 +50,13 @@ public record Load(
         return Column.names(columns);
     }
 
+    /** The columns that an update sets. A row keeps the identity that it has, which most servers insist on. */
     public List<String> others() {
-        return names().stream().filter(name -> !key.contains(name)).toList();
+        return columns.stream()
+                .filter(column -> column.fill() != Column.Fill.IDENTITY)
+                .map(Column::name)
+                .filter(name -> !key.contains(name))
+                .toList();
     }
 
     public int[] positions(List<String> wanted) {

@@ -23,11 +23,13 @@ public final class Session implements AutoCloseable {
     private final Connection connection;
     private final Consumer<Session> release;
 
+    private final List<String> transactionSettings;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Canceller running;
     private volatile boolean broken;
     private volatile boolean steered;
     private volatile long sendingSince;
+    private boolean settled;
 
     /** Reads one row. */
     public interface Mapper<T> {
@@ -39,8 +41,18 @@ public final class Session implements AutoCloseable {
         Session open() throws SQLException;
     }
 
+    private interface Call<T> {
+        T run() throws SQLException;
+    }
+
     public Session(Connection connection, Consumer<Session> release) {
+        this(connection, List.of(), release);
+    }
+
+    /** @param transactionSettings what each transaction begins with, so that each statement then runs in one */
+    public Session(Connection connection, List<String> transactionSettings, Consumer<Session> release) {
         this.connection = connection;
+        this.transactionSettings = transactionSettings;
         this.release = release;
     }
 
@@ -96,8 +108,27 @@ public final class Session implements AutoCloseable {
     }
 
     public void execute(String sql) throws SQLException {
-        try (Statement statement = statement(sql)) {
-            statement.execute(sql);
+        withSettings(() -> {
+            try (Statement statement = statement(sql)) {
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    private <T> T withSettings(Call<T> call) throws SQLException {
+        if (settled || transactionSettings.isEmpty()) {
+            return call.run();
+        }
+        begin();
+        try {
+            T result = call.run();
+            commit();
+            return result;
+        } catch (SQLException e) {
+            if (!connection.isClosed()) {
+                rollback();
+            }
+            throw e;
         }
     }
 
@@ -108,18 +139,24 @@ public final class Session implements AutoCloseable {
     }
 
     public int update(String sql, @Nullable Object... values) throws SQLException {
-        try (PreparedStatement statement = prepare(sql, values)) {
-            return statement.executeUpdate();
-        }
+        return withSettings(() -> {
+            try (PreparedStatement statement = prepare(sql, values)) {
+                return statement.executeUpdate();
+            }
+        });
     }
 
     /** With no values, a question mark in the SQL is left to the server. */
     public <T> List<T> query(String sql, Mapper<T> mapper, @Nullable Object... values) throws SQLException {
-        try (Statement statement = values.length == 0 ? statement(sql) : prepare(sql, values)) {
-            return all(
-                    values.length == 0 ? statement.executeQuery(sql) : ((PreparedStatement) statement).executeQuery(),
-                    mapper);
-        }
+        return withSettings(() -> {
+            try (Statement statement = values.length == 0 ? statement(sql) : prepare(sql, values)) {
+                return all(
+                        values.length == 0
+                                ? statement.executeQuery(sql)
+                                : ((PreparedStatement) statement).executeQuery(),
+                        mapper);
+            }
+        });
     }
 
     public static <T> List<T> all(ResultSet result, Mapper<T> mapper) throws SQLException {
@@ -151,17 +188,33 @@ public final class Session implements AutoCloseable {
         return query(sql, row -> row.getLong(1), values).stream().findFirst().orElse(0L);
     }
 
-    /** Starts a local transaction, which closing rolls back. */
     /** The same failure in other words. */
     public static SQLException reworded(SQLException e, String message) {
         return new SQLException(message, e.getSQLState(), e.getErrorCode(), e);
     }
 
+    /** Starts a local transaction, which closing rolls back. */
     public void begin() throws SQLException {
         connection.setAutoCommit(false);
+        settle();
+    }
+
+    /** Gives its settings to a transaction that has just begun. */
+    public void settle() throws SQLException {
+        if (!settled) {
+            settled = true;
+            execute(transactionSettings);
+        }
+    }
+
+    public void rollback() throws SQLException {
+        settled = false;
+        connection.rollback();
+        connection.setAutoCommit(true);
     }
 
     public void commit() throws SQLException {
+        settled = false;
         connection.commit();
         connection.setAutoCommit(true);
     }

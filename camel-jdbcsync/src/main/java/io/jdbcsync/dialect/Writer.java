@@ -153,9 +153,9 @@ public class Writer {
     /** Updates each row by its key, and answers how many rows each one found. */
     public int[] update(Session session, Load load, Batch batch) throws SQLException {
         Binding binding = new Binding(dialect, load.columns());
-        List<String> set = load.others().isEmpty() || (load.is(Load.Trait.SETS_KEY) && !load.hasIdentity())
-                ? load.names()
-                : load.others();
+        List<String> set = load.others().isEmpty()
+                ? load.key()
+                : load.is(Load.Trait.SETS_KEY) && !load.hasIdentity() ? load.names() : load.others();
         String sql = "UPDATE " + dialect.quote(load.table().name()) + " SET " + assigning(load, binding, set)
                 + " WHERE " + matching(load, binding);
         int[] positions = IntStream.concat(

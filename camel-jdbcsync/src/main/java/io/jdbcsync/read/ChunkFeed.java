@@ -59,10 +59,12 @@ record ChunkFeed(Moment moment, Scan scan, List<Column> columns, int fetchSize, 
                         if (stream != null) {
                             return Optional.of(new Open<>(view, stream));
                         }
-                    } catch (SQLException e) {
+                    } catch (SQLException | RuntimeException e) {
                         view.session().abort();
                         view.session().close();
-                        throw moment.failure(view, e).at("reading");
+                        throw e instanceof SQLException told
+                                ? moment.failure(view, told).at("reading")
+                                : (RuntimeException) e;
                     }
                     view.session().close();
                     return Optional.<Open<T>>empty();

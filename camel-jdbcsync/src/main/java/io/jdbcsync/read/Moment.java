@@ -21,6 +21,8 @@ import org.slf4j.LoggerFactory;
 final class Moment implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Moment.class);
 
+    private static final int MOST_LOSSES = 5;
+
     private final Database database;
     private final SourceOptions options;
     private final List<TableName> tables;
@@ -116,7 +118,7 @@ final class Moment implements AutoCloseable {
     }
 
     View view() {
-        while (true) {
+        for (int losses = 1; ; losses++) {
             Snapshot held = snapshot;
             try {
                 return held == null
@@ -126,6 +128,10 @@ final class Moment implements AutoCloseable {
                 SyncException failure = database.failure(e);
                 if (failure.failure() != Failure.SNAPSHOT_LOST) {
                     throw failure;
+                } else if (losses == MOST_LOSSES) {
+                    throw failure.as(Failure.OTHER)
+                            .advising(
+                                    "No session can join another's snapshot, as behind a balancer of readers; snapshot=false reads without one.");
                 }
                 replace(held, failure);
             }
@@ -144,7 +150,11 @@ final class Moment implements AutoCloseable {
     }
 
     private synchronized void replace(@Nullable Snapshot lost, SyncException loss) {
-        if (lost != null && lost.equals(snapshot)) {
+        if (Boolean.TRUE.equals(options.getSnapshot()) && !irreplaceable) {
+            throw loss.as(Failure.OTHER)
+                    .advising(
+                            "The one moment that snapshot=true asks for is lost. The same job goes on at a later one, and --restart takes a new one for all rows.");
+        } else if (lost != null && lost.equals(snapshot)) {
             renew(loss);
             lost.close();
         }

@@ -60,9 +60,12 @@ final class ChunkWrite {
                     transactions.outside(() -> site.ready(sink, extract, rows.table(), name, receipt != null));
             ready = target;
             direct = receipt != null && target.insertsFirst(!joined);
-            Target.Way way = new Target.Way(direct, joined && run.isTwoPhase(), receipt == null);
+            Target.Way way = new Target.Way(direct, joined && transactions.isTwoPhase(), receipt == null);
             Supplier<Long> work = () -> store(target, rows, receipt, way);
-            return joined ? work.get() : transactions.run(null, sink.options().getTransactionTimeoutSec(), work);
+            return joined
+                    ? work.get()
+                    : transactions.run(
+                            Transactions.Span.ONE_DATABASE, sink.options().getTransactionTimeoutSec(), work);
         } catch (SyncException e) {
             // Another writer may have been first, or a commit may have succeeded unheard.
             if (e.failure() != Failure.TRANSIENT && !run.halt().isPressed() && isFiled(receipt)) {

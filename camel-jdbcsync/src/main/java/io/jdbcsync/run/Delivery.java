@@ -68,7 +68,14 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
                 .filter(seconds -> seconds > 0)
                 .min()
                 .orElse(0);
-        return run.job().transactions().run(run.commitLog(), timeout, work);
+        return run.job()
+                .transactions()
+                .run(
+                        run.isTwoPhase() || !run.job().transactions().isOurs()
+                                ? new Transactions.Span(true, run.commitLog())
+                                : Transactions.Span.ONE_DATABASE,
+                        timeout,
+                        work);
     }
 
     /**

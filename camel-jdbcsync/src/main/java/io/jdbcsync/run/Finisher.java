@@ -107,8 +107,7 @@ record Finisher(Run run, Site site, Session session) {
             if (!failure.failure().isRefusedRow()) {
                 throw e;
             }
-            session.connection().rollback();
-            session.commit();
+            session.rollback();
             return failure.at("replacing the rows of "
                     + parentsFirst.stream()
                             .map(target -> target.table().toString())

@@ -127,10 +127,14 @@ public final class Forecaster {
         TableName here = sink.database().here();
         if (book.ledger().exists()) {
             Preflight.refuseDoubling(session, book, sink, run, extract, shape, name);
-        } else if (!catalog.mayCreate(
-                session,
-                new TableName(
-                        here.database(), requireNonNullElse(sink.options().getLedgerSchema(), here.schema()), ""))) {
+        } else if (!sink.dialect()
+                .grants()
+                .mayCreate(
+                        session,
+                        new TableName(
+                                here.database(),
+                                requireNonNullElse(sink.options().getLedgerSchema(), here.schema()),
+                                ""))) {
             problems.add(
                     "the user lacks the CREATE privilege for the ledger's tables; ledgerSchema names another schema");
         }
@@ -138,7 +142,7 @@ public final class Forecaster {
             return;
         }
         Table existing = sink.describe(session, name);
-        if (existing == null && !catalog.mayCreate(session, name)) {
+        if (existing == null && !sink.dialect().grants().mayCreate(session, name)) {
             problems.add("the user lacks the CREATE privilege for " + name);
         } else if (existing != null) {
             // A statement that touches no row still asks for its privilege.

@@ -74,7 +74,8 @@ public final class Mailbox {
             Supplier<Long> work = () -> store(messages, targets);
             return transactions.isActive()
                     ? work.get()
-                    : Retry.run(() -> transactions.run(null, sink.options().getTransactionTimeoutSec(), work));
+                    : Retry.run(() -> transactions.run(
+                            Transactions.Span.ONE_DATABASE, sink.options().getTransactionTimeoutSec(), work));
         } catch (SyncException e) {
             // The table may have been altered.
             ready.clear();

@@ -3,6 +3,7 @@ package io.jdbcsync.run;
 import static java.util.stream.Collectors.joining;
 
 import io.jdbcsync.connection.Database;
+import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Feed;
@@ -188,7 +189,7 @@ final class Repair {
     /** One at a time and with no retry: a repair has no receipts, and is simply run again. */
     private synchronized void commit(long count, Database.Action work) {
         if (count > 0) {
-            job.transactions().run(null, 0, () -> {
+            job.transactions().run(Transactions.Span.ONE_DATABASE, 0, () -> {
                 try {
                     work.run(job.transactions().join(sink.database()));
                     return true;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Feed;
+import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
@@ -23,6 +24,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import org.apache.camel.util.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +40,14 @@ public final class Rejects {
             Column.of("target_table", Type.text(0)),
             Column.of("rejected_at", Type.of(Kind.INSTANT, 0, 0)),
             Column.of("row_json", Type.text(0)),
-            Column.of(Ledger.REJECT_MARK, Type.text(0)));
+            Column.of(Ledger.REJECT_MARK, Type.text(0)),
+            Column.of("reject_id", Type.text(36)).nullable(false));
 
     private final Sink sink;
     private final Table source;
     private final TableName targetName;
     private final Target table;
+    private final List<Column> columns;
     private final String run;
 
     /** How many rows were stored, how many set aside, and the first few of those. */
@@ -76,11 +80,15 @@ public final class Rejects {
         this.run = run;
         Options plain = new Options(sink.all().connection(), sink.all().source(), new SinkOptions());
         Sink rejects = new Sink(sink.database(), plain);
-        Table shape = Table.of(name, COLUMNS);
+        // Some servers, and every publication of changes, demand a key.
+        Table shape = Table.of(name, COLUMNS).indexed(List.of(Index.primary(List.of("reject_id"))));
         if (rejects.describe(session, name) == null) {
             session.execute(new Preparation(rejects, session, shape, name).creation(false));
         }
-        table = new TableTarget(rejects, shape, requireNonNull(rejects.describe(session, name)), false);
+        Table existing = requireNonNull(rejects.describe(session, name));
+        // Release 0.1.0 made the table without its last column.
+        columns = existing.find("reject_id") < 0 ? COLUMNS.subList(0, COLUMNS.size() - 1) : COLUMNS;
+        table = new TableTarget(rejects, Table.of(name, columns), existing, false);
     }
 
     private void sift(Session session, Target target, Batch batch, Target.Way way, Sifted rejected)
@@ -114,9 +122,13 @@ public final class Rejects {
             targetName.toString(),
             Instant.now().truncatedTo(ChronoUnit.SECONDS).atOffset(ZoneOffset.UTC),
             reject.row(),
-            reject.reason()
+            reject.reason(),
+            UUID.randomUUID().toString()
         };
-        table.write(session, Feed.of(List.of(Batch.of(COLUMNS, Collections.singletonList(values)))), way.forFew());
+        table.write(
+                session,
+                Feed.of(List.of(Batch.of(columns, Collections.singletonList(values)))),
+                new Target.Way(true, way.twoPhase(), true));
     }
 
     public void check(long rejected, @Nullable SyncException last) {

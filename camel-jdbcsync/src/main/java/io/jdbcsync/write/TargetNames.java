@@ -94,8 +94,9 @@ public final class TargetNames {
         List<String> known = schema.isEmpty()
                 ? List.of()
                 : schemas.computeIfAbsent(within, unknown -> ask(session -> catalog.schemas(session, within)));
-        TableName place = new TableName(within, schema.isEmpty() ? here.schema() : spelt(known, schema), "");
-        String name = sink.dialect().fit(parts.get(last));
+        TableName place =
+                new TableName(within, schema.isEmpty() ? here.schema() : spelt(known, catalog.stored(schema)), "");
+        String name = catalog.stored(sink.dialect().fit(parts.get(last)));
         if (exactly || (!schema.isEmpty() && !known.contains(place.schema()))) {
             return place.sibling(name);
         }

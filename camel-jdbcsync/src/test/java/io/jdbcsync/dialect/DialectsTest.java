@@ -35,7 +35,7 @@ class DialectsTest {
     class MySql extends CompleteSuite {
         @Override
         Db open() {
-            return Server.MYSQL.fresh();
+            return Server.MYSQL.fresh().withXa();
         }
     }
 

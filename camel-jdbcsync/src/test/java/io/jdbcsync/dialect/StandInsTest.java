@@ -29,7 +29,7 @@ class StandInsTest {
     class OceanBaseDriverOnMySql extends CompleteSuite {
         @Override
         Db open() throws IOException {
-            return new Relay(Server.MYSQL.fresh()).forOceanBase();
+            return new Relay(Server.MYSQL.fresh().withXa()).forOceanBase();
         }
     }
 

@@ -6,23 +6,88 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jdbcsync.camel.JdbcSync;
 import io.jdbcsync.camel.SinkBuilder;
 import io.jdbcsync.camel.SourceBuilder;
-import io.jdbcsync.dialect.Dialects;
-import io.jdbcsync.dialect.Login;
-import io.jdbcsync.dialect.Session;
-import io.jdbcsync.options.Options;
 import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** A database as a test sees it: through plain JDBC, never through the product. */
-public record Db(String url, Map<String, String> options) {
+public record Db(String url, Map<String, String> options, String adminUrl) {
+    private static final String PASSWORD = "'labPassw0rd'";
+    private static final Map<String, String> OWNERS = new ConcurrentHashMap<>();
+
     public Db(String url) {
         this(url, Map.of());
+    }
+
+    public Db(String url, Map<String, String> options) {
+        this(url, options, url);
+    }
+
+    public boolean isPostgres() {
+        return url.startsWith("jdbc:postgresql:");
+    }
+
+    /** The database's name. */
+    public String name() {
+        return url.replaceFirst(".*/(\\w+)\\?.*", "$1");
+    }
+
+    public String user() {
+        return url.replaceFirst(".*user=(\\w+).*", "$1");
+    }
+
+    /** The same database, as its server's administrator. */
+    public Db admin() {
+        return new Db(adminUrl);
+    }
+
+    /** Another database on this server, with the same owner as all that this process makes there. */
+    public Db newDatabase() {
+        String owner = OWNERS.computeIfAbsent(
+                adminUrl.replaceFirst("/\\w+\\?.*", ""), server -> newUser().user());
+        String name = unique();
+        if (isPostgres()) {
+            admin().run("CREATE DATABASE " + name + " OWNER " + owner);
+        } else {
+            admin().run("CREATE DATABASE " + name + " CHARSET utf8mb4", "GRANT ALL ON " + name + ".* TO " + owner);
+        }
+        String there = adminUrl.replaceFirst("/\\w+\\?", "/" + name + "?");
+        return new Db(there.replaceFirst("user=\\w+", "user=" + owner), options, there);
+    }
+
+    /** This database as a new user, who has only these grants. Each is completed with the user's name. */
+    public Db newUser(String... grants) {
+        String user = unique();
+        admin().run(
+                        isPostgres()
+                                ? "SET password_encryption = 'md5'; CREATE ROLE " + user + " LOGIN PASSWORD " + PASSWORD
+                                : "CREATE USER " + user + " IDENTIFIED BY " + PASSWORD)
+                .run(Arrays.stream(grants).map(grant -> grant + " TO " + user).toArray(String[]::new));
+        return new Db(adminUrl.replaceFirst("user=\\w+", "user=" + user), options, adminUrl);
+    }
+
+    /** As a user who may also recover two-phase commits, for which MySQL has a right of its own. */
+    public Db withXa() {
+        return url.startsWith("jdbc:mysql:")
+                ? newUser("GRANT ALL ON " + name() + ".*", "GRANT XA_RECOVER_ADMIN ON *.*")
+                : this;
+    }
+
+    /** The same by another way, such as a pooler's port. */
+    public Db at(String port) {
+        return new Db(url.replaceFirst(":\\d+/", ":" + port + "/"), options, adminUrl);
     }
 
     public static Db h2(String... statements) {
@@ -36,11 +101,16 @@ public record Db(String url, Map<String, String> options) {
     }
 
     public Connection connect() throws SQLException {
-        Options all = Options.of(url);
-        all.connection().setDriver(options.get("driver"));
-        Login login = new Login(url, all.connection());
-        Dialects.forUrl(url).with(all).prepare(login);
-        return login.connect();
+        try {
+            return options.containsKey("driver")
+                    ? ((Driver) Class.forName(options.get("driver"))
+                                    .getConstructor()
+                                    .newInstance())
+                            .connect(url, new Properties())
+                    : DriverManager.getConnection(url);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     public Db run(String... statements) {
@@ -63,13 +133,16 @@ public record Db(String url, Map<String, String> options) {
             for (int i = 0; i < statements.length - 1; i++) {
                 statement.execute(statements[i]);
             }
-            return Session.all(statement.executeQuery(statements[statements.length - 1]), row -> {
+            ResultSet row = statement.executeQuery(statements[statements.length - 1]);
+            List<String> lines = new ArrayList<>();
+            while (row.next()) {
                 StringJoiner line = new StringJoiner("|");
                 for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
                     line.add(row.getString(i));
                 }
-                return line.toString();
-            });
+                lines.add(line.toString());
+            }
+            return lines;
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

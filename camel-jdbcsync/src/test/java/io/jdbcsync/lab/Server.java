@@ -1,6 +1,7 @@
 package io.jdbcsync.lab;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.time.Duration;
@@ -10,7 +11,7 @@ import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 
-/** A real server: at the URL in JDBCSYNC_TEST_NAME, or else in a container. Without either, its tests are skipped. */
+/** A real server: at the URL in JDBCSYNC_TEST_NAME, or else in a container. Without either, its tests fail in CI and are skipped elsewhere. */
 public enum Server {
     POSTGRESQL(
             "postgres:17",
@@ -58,17 +59,24 @@ public enum Server {
         this.environment = List.of(environment);
     }
 
-    /** Those that run almost anywhere, less MySQL where it does not. */
+    /** Those that run almost anywhere, less MySQL where it does not and CI is not asking. */
     public static List<Server> available() {
         return Stream.of(POSTGRESQL, MARIADB, MYSQL)
-                .filter(server -> !server.url().isEmpty())
+                .filter(server -> !server.url().isEmpty() || System.getenv("CI") != null)
                 .toList();
     }
 
-    /** The database that the URL names. */
+    /** The database that the URL names, as the user that it names. */
     public Db shared() {
-        assumeTrue(!url().isEmpty(), "there is no " + this);
+        require(!url().isEmpty(), compareTo(MYSQL) <= 0, "there is no " + this);
         return new Db(url());
+    }
+
+    static void require(boolean present, boolean inCi, String otherwise) {
+        assertThat(present || !inCi || System.getenv("CI") == null)
+                .as(otherwise)
+                .isTrue();
+        assumeTrue(present, otherwise);
     }
 
     private synchronized String url() {
@@ -104,10 +112,8 @@ public enum Server {
         return db.url();
     }
 
-    /** A new, empty database. */
+    /** A new, empty database, as a user who owns it and has no right over the server. */
     public Db fresh(String... statements) {
-        String name = Db.unique();
-        Db shared = shared().run("CREATE DATABASE " + name + (this == MYSQL ? " CHARSET utf8mb4" : ""));
-        return new Db(shared.url().replaceFirst("/\\w+\\?", "/" + name + "?")).run(statements);
+        return shared().newDatabase().run(statements);
     }
 }

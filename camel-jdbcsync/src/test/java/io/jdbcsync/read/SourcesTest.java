@@ -88,12 +88,8 @@ class SourcesTest {
 
     @Test
     void selectIsTheOnlyPrivilegeNeeded() {
-        String user = Db.unique();
-        SHOP.run(
-                "CREATE ROLE " + user + " LOGIN PASSWORD 'labPassw0rd'",
-                "GRANT SELECT ON t TO " + user,
-                "ALTER ROLE " + user + " SET default_transaction_read_only = on");
-        Db reader = new Db(SHOP.url().replaceFirst("user=\\w+", "user=" + user));
+        Db reader = SHOP.newUser("GRANT SELECT ON t");
+        SHOP.admin().run("ALTER ROLE " + reader.user() + " SET default_transaction_read_only = on");
         assertThat(copied(reader.source("t").splitSize(30))).containsExactly("t 100");
     }
 

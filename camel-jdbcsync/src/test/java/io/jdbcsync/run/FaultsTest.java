@@ -36,11 +36,11 @@ class FaultsTest {
     @ParameterizedTest
     @CsvSource({
         "POSTGRESQL, COMMIT, LOSE_ANSWER",
-        "MARIADB, XA COMMIT, LOSE_ANSWER",
-        "MYSQL, XA COMMIT, LOSE_ANSWER",
+        "MARIADB, COMMIT, LOSE_ANSWER",
+        "MYSQL, commit, LOSE_ANSWER",
         "POSTGRESQL, COMMIT, LOSE_QUESTION",
         "POSTGRESQL, COMMIT, FREEZE",
-        "MARIADB, XA END, FREEZE"
+        "MARIADB, COMMIT, FREEZE"
     })
     void theRunOutlivesABrokenConnection(Server server, String word, Relay.Fate fate) throws IOException {
         Db target = server.fresh(Db.table(false));

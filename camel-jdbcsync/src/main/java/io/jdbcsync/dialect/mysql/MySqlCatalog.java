@@ -4,7 +4,6 @@ import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Index;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Catalog;
-import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Types;
@@ -17,8 +16,16 @@ import org.jspecify.annotations.Nullable;
 public class MySqlCatalog extends Catalog {
     private static final String TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
 
-    public MySqlCatalog(Dialect dialect) {
+    private final Variables server;
+
+    public MySqlCatalog(MySqlDialect dialect) {
         super(dialect);
+        server = dialect.server();
+    }
+
+    @Override
+    public String stored(String name) {
+        return server.isOn("lower_case_table_names") ? name.toLowerCase(Locale.ROOT) : name;
     }
 
     @Override
@@ -58,7 +65,7 @@ public class MySqlCatalog extends Catalog {
         Types types = dialect.types();
         return session.query(
                 "SELECT COLUMN_NAME, COLUMN_TYPE, COLLATION_NAME, IS_NULLABLE, COLUMN_COMMENT, EXTRA FROM information_schema.COLUMNS"
-                        + TABLE + " ORDER BY ORDINAL_POSITION",
+                        + TABLE + " AND COLUMN_NAME <> '" + MySqlDdl.ROW_ID + "' ORDER BY ORDINAL_POSITION",
                 row -> {
                     String declaration = row.getString(2).replaceFirst(" /\\*[^']*\\*/$", "")
                             + (row.getString(3) == null ? "" : " COLLATE " + row.getString(3));
@@ -127,15 +134,6 @@ public class MySqlCatalog extends Catalog {
                 name.name());
     }
 
-    /** The privileges of a role do not show here, so a user with one is trusted. */
-    @Override
-    public boolean mayCreate(Session session, TableName place) throws SQLException {
-        List<String> grants = session.texts("SHOW GRANTS");
-        return grants.stream()
-                .anyMatch(grant -> !grant.contains(" ON ")
-                        || grant.matches("(?s)GRANT (.*, )?(ALL PRIVILEGES|CREATE)(,.*)? ON .*"));
-    }
-
     @Override
     public String server(Session session) throws SQLException {
         return session.text("SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, @@server_id)");
@@ -145,7 +143,7 @@ public class MySqlCatalog extends Catalog {
     public @Nullable String weakness(Session session, TableName name) throws SQLException {
         String engine =
                 session.text("SELECT ENGINE FROM information_schema.TABLES" + TABLE, name.schema(), name.name());
-        return engine.matches("(?i).*MyISAM|Aria|MEMORY|CSV|ARCHIVE|FEDERATED|CONNECT")
+        return !MySqlDdl.hasTransactions(engine)
                 ? "its engine " + engine + " has no transactions, so a chunk that fails leaves its rows behind"
                 : null;
     }

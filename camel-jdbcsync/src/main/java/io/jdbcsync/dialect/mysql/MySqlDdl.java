@@ -11,7 +11,6 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Ddl;
-import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
 import io.jdbcsync.dialect.Session;
 import java.util.List;
@@ -24,8 +23,30 @@ import java.util.TreeMap;
 class MySqlDdl extends Ddl {
     private static final Set<String> TABLE_OPTIONS = Set.of("engine", "charset", "collate");
 
-    MySqlDdl(Dialect dialect) {
+    /** The key of a table that has none, where the server demands one. It is hidden from the catalog, as from a SELECT. */
+    static final String ROW_ID = "jdbcsync_row";
+
+    static final String ROW_ID_KEY = ROW_ID + " bigint unsigned NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY";
+
+    private final Variables server;
+
+    MySqlDdl(MySqlDialect dialect) {
         super(dialect);
+        server = dialect.server();
+    }
+
+    static boolean hasTransactions(String engine) {
+        return !engine.matches("(?i).*MyISAM|Aria|MEMORY|CSV|ARCHIVE|FEDERATED|CONNECT|BLACKHOLE");
+    }
+
+    @Override
+    protected List<String> withoutKey(Table table) {
+        if (!server.requiresKeys()) {
+            return List.of();
+        }
+        dialect.notice("the server demands primary keys, so a created table that has none gets the invisible column "
+                + ROW_ID);
+        return List.of(ROW_ID_KEY);
     }
 
     @Override
@@ -75,6 +96,9 @@ class MySqlDdl extends Ddl {
                 new TreeMap<>(requireNonNullElse(dialect.options().sink().getTableOptions(), Map.of()));
         if (!options.containsKey("collate")) {
             options.putIfAbsent("charset", "utf8mb4");
+        }
+        if (!hasTransactions(server.text("default_storage_engine"))) {
+            options.putIfAbsent("engine", "InnoDB");
         }
         StringBuilder text = new StringBuilder();
         options.forEach((name, value) -> {

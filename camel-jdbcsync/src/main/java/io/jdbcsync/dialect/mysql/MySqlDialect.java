@@ -10,17 +10,20 @@ import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.Reader;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Snapshot;
 import io.jdbcsync.dialect.Types;
 import io.jdbcsync.dialect.Writer;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
 import javax.sql.XAConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +31,10 @@ import org.jspecify.annotations.Nullable;
 public class MySqlDialect extends Dialect {
     private static final String MYSQL_DRIVER = "com.mysql.cj.jdbc.Driver";
     private static final String MARIADB_DRIVER = "org.mariadb.jdbc.Driver";
-    // Too many connections, shutdown, network errors, lock wait, deadlock, a killed session, a rolled back branch.
-    private static final Set<Integer> PASSING =
-            Set.of(1040, 1053, 1158, 1159, 1160, 1161, 1205, 1213, 1402, 1614, 1927, 2006, 2013, 4031);
+    // Too many connections, a node that is not ready, shutdown, network errors, lock wait, deadlock, a killed session,
+    // a rolled back branch.
+    private static final Set<Integer> PASSING = Set.of(
+            1040, 1047, 1053, 1158, 1159, 1160, 1161, 1203, 1205, 1213, 1226, 1402, 1614, 1927, 2006, 2013, 4031);
     // Refused values and rows that come with a general SQL state.
     private static final Set<Integer> REFUSED = Set.of(
             1261, 1262, 1263, 1264, 1265, 1292, 1300, 1364, 1366, 1406, 1416, 1452, 1526, 1644, 3140, 3819, 4025);
@@ -38,6 +42,7 @@ public class MySqlDialect extends Dialect {
     private boolean mariadb;
     private int version;
     private String exactCollation = "";
+    private Variables server = new Variables(Map.of());
     private volatile @Nullable Boolean loadsData;
 
     @Override
@@ -92,7 +97,39 @@ public class MySqlDialect extends Dialect {
         version = Integer.parseInt(banner.replaceFirst("\\D.*", ""));
         exactCollation = session.text(
                 "SELECT COLLATION_NAME FROM information_schema.COLLATIONS WHERE COLLATION_NAME IN ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') ORDER BY 1 DESC");
+        server = Variables.of(session, "SHOW VARIABLES");
+        if (server.isOn("wsrep_load_data_splitting")) {
+            // It would commit every 10,000 rows, apart from the chunk's receipt.
+            loadsData = false;
+        }
         return this;
+    }
+
+    Variables server() {
+        return server;
+    }
+
+    /** Whether an upsert names its new row by an alias, since each VALUES() would raise a warning. */
+    boolean aliasesRows() {
+        return !mariadb && server.text("version").matches("(8\\.0\\.(19|[2-9]\\d)|8\\.[1-9]|9|\\d\\d).*");
+    }
+
+    /** InnoDB cannot log a statement that ran under READ COMMITTED. */
+    @Override
+    public int isolation() {
+        return server.logsStatements() ? Connection.TRANSACTION_REPEATABLE_READ : super.isolation();
+    }
+
+    @Override
+    public void awaitDurable(Session session, LongConsumer sleepNanos) throws SQLException {
+        Variables.awaitFlush(this, session, sleepNanos);
+    }
+
+    @Override
+    public @Nullable String lazyCommits() {
+        return server.flushesLazily()
+                ? "innodb_flush_log_at_trx_commit is " + server.text("innodb_flush_log_at_trx_commit")
+                : null;
     }
 
     boolean isMariaDb() {
@@ -128,7 +165,10 @@ public class MySqlDialect extends Dialect {
                 // One side of a copy waits for the other in the middle of a statement.
                 "net_read_timeout", String.valueOf(Math.max(seconds, 60)),
                 "net_write_timeout", String.valueOf(Math.max(seconds, 60))));
+        variables.putAll(server.neutral());
         if (mariadb) {
+            // MySQL lets only an administrator set it.
+            variables.put("max_error_count", "64");
             variables.put("idle_write_transaction_timeout", String.valueOf(seconds));
         } else {
             // MySQL has no limit for idle transactions but this one for idle sessions.
@@ -139,7 +179,7 @@ public class MySqlDialect extends Dialect {
 
     @Override
     public List<String> settings() {
-        return set(variables(), "OFF");
+        return set(variables());
     }
 
     @Override
@@ -149,28 +189,23 @@ public class MySqlDialect extends Dialect {
         session.query(names.stream().map(name -> "@@" + name).collect(joining(", ", "SELECT ", "")), row -> {
             for (int i = 0; i < names.size(); i++) {
                 String value = row.getString(i + 1);
-                current.put(names.get(i), value == null ? "NULL" : value.matches("\\d+") ? value : text(value));
+                current.put(names.get(i), value == null ? "NULL" : value.matches("[\\d.]+") ? value : text(value));
             }
             return current;
         });
-        return set(current, "DEFAULT");
+        return set(current);
     }
 
-    protected boolean detachesBranches() {
-        return !mariadb && version >= 8;
-    }
-
-    private List<String> set(Map<String, String> variables, String detach) {
-        // A branch that may be detached cannot use temporary tables.
+    private static List<String> set(Map<String, String> variables) {
         return List.of(variables.entrySet().stream()
-                        .map(variable -> variable.getKey() + " = " + variable.getValue())
-                        .collect(joining(", ", "SET ", ""))
-                + (!detachesBranches() ? "" : " /*!80029 , xa_detach_on_prepare = " + detach + " */"));
+                .map(variable -> variable.getKey() + " = " + variable.getValue())
+                .collect(joining(", ", "SET ", "")));
     }
 
     @Override
     public @Nullable XAConnection connectXa(Login login) throws SQLException {
-        return Drivers.xa(login.connect());
+        // Galera refuses XA.
+        return server.isOn("wsrep_on") ? null : Drivers.xa(login.connect());
     }
 
     @Override
@@ -182,12 +217,16 @@ public class MySqlDialect extends Dialect {
     }
 
     @Override
-    public @Nullable String twoPhaseObstacle(Session session) {
+    public @Nullable String twoPhaseObstacle(Session session) throws SQLException {
         try {
             session.execute("XA RECOVER");
             return null;
         } catch (SQLException e) {
-            return "XA RECOVER fails (" + e.getMessage() + "); grant XA_RECOVER_ADMIN";
+            if (failure(e) == Failure.TRANSIENT) {
+                throw e;
+            }
+            return "XA RECOVER fails (" + e.getMessage() + "); it needs GRANT XA_RECOVER_ADMIN ON *.* TO "
+                    + grants().grantee(session);
         }
     }
 
@@ -286,6 +325,11 @@ public class MySqlDialect extends Dialect {
     @Override
     public Catalog catalog() {
         return new MySqlCatalog(this);
+    }
+
+    @Override
+    public Grants grants() {
+        return new MySqlGrants(this);
     }
 
     @Override

@@ -14,11 +14,6 @@ public abstract class MySqlRelative extends MySqlDialect {
     }
 
     @Override
-    protected boolean detachesBranches() {
-        return false;
-    }
-
-    @Override
     protected Boolean loadsData() {
         return false;
     }

@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes by LOAD DATA LOCAL, through a temporary table for an upsert; or by INSERTs of many rows. */
@@ -40,7 +41,9 @@ class MySqlWriter extends Writer {
 
     @Override
     public String path(Session session, Load load) throws SQLException {
-        if (!wantsBulk(load) || Boolean.FALSE.equals(server.loadsData())) {
+        if (!wantsBulk(load)
+                || Boolean.FALSE.equals(server.loadsData())
+                || (!load.key().isEmpty() && !stages(load))) {
             return "INSERTs of many rows";
         }
         return session.number("SELECT @@local_infile") == 1
@@ -57,7 +60,7 @@ class MySqlWriter extends Writer {
             if (wantsBulk(load) && loadsData(session, load)) {
                 if (load.key().isEmpty()) {
                     return load(session, dialect.quote(load.table().name()), load, rows);
-                } else if (createStage(session, load)) {
+                } else if (stages(load) && createStage(session, load)) {
                     return upsertFromStage(session, load, rows);
                 }
             }
@@ -96,6 +99,11 @@ class MySqlWriter extends Writer {
         return Boolean.TRUE.equals(server.loadsData());
     }
 
+    /** MySQL allows no temporary table in a branch that it may detach, and only an administrator can switch that off. */
+    private boolean stages(Load load) {
+        return !load.is(Load.Trait.TWO_PHASE) || !server.server().isOn("xa_detach_on_prepare");
+    }
+
     private String stage(Load load) {
         return dialect.quote(load.table().name().sibling(STAGE));
     }
@@ -103,8 +111,10 @@ class MySqlWriter extends Writer {
     private boolean createStage(Session session, Load load) throws SQLException {
         try {
             session.execute("DROP TEMPORARY TABLE IF EXISTS " + stage(load));
-            session.execute("CREATE TEMPORARY TABLE " + stage(load) + " SELECT " + dialect.quote(load.names())
-                    + " FROM " + dialect.quote(load.table().name()) + " LIMIT 0");
+            session.execute("CREATE TEMPORARY TABLE " + stage(load)
+                    + (server.server().requiresKeys() ? " (" + MySqlDdl.ROW_ID_KEY + ")" : "")
+                    + " ENGINE=InnoDB SELECT " + dialect.quote(load.names()) + " FROM "
+                    + dialect.quote(load.table().name()) + " LIMIT 0");
             return true;
         } catch (SQLException e) {
             if (dialect.failure(e) == Failure.TRANSIENT) {
@@ -118,7 +128,8 @@ class MySqlWriter extends Writer {
     /** A table without a key is scanned in the order of its rows' arrival, so the last of a repeated key wins. */
     private long upsertFromStage(Session session, Load load, Feed rows) throws SQLException {
         long count = load(session, stage(load), load, rows);
-        session.execute(insert(load, "SELECT * FROM " + stage(load)) + onDuplicate(load));
+        session.execute(insert(load, "SELECT " + dialect.quote(load.names()) + " FROM " + stage(load))
+                + onDuplicate(load, STAGE + ".%s"));
         session.execute("DROP TEMPORARY TABLE " + stage(load));
         return count;
     }
@@ -141,7 +152,7 @@ class MySqlWriter extends Writer {
             Drivers.feed(session, statement, stream);
             long stored = statement.executeLargeUpdate(sql);
             long sent = stream.rows();
-            refuseWarnings(statement);
+            refuseWarnings(session, statement);
             if (stored != sent) {
                 throw new SQLException("LOAD DATA stored " + stored + " of " + sent + " rows", "22000");
             }
@@ -161,49 +172,70 @@ class MySqlWriter extends Writer {
         String values =
                 "VALUES " + String.join(",", Collections.nCopies(batch.size(), "(" + binding.placeholders() + ")"));
         int[] all = binding.all();
-        try (PreparedStatement statement = session.prepare(insert(load, values) + onDuplicate(load))) {
+        String upsert = server.aliasesRows() && !load.key().isEmpty()
+                ? " AS " + STAGE + onDuplicate(load, STAGE + ".%s")
+                : onDuplicate(load, "VALUES(%s)");
+        try (PreparedStatement statement = session.prepare(insert(load, values) + upsert)) {
             for (int row = 0; row < batch.size(); row++) {
                 binding.bind(statement, row * all.length, batch, row, all);
             }
             statement.executeUpdate();
-            refuseWarnings(statement);
+            refuseWarnings(session, statement);
         }
     }
 
     /** LOAD DATA LOCAL turns every error into a warning, and even a strict INSERT cuts some values with only a note. */
-    private static void refuseWarnings(Statement statement) throws SQLException {
-        for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+    private void refuseWarnings(Session session, Statement statement) throws SQLException {
+        long listed = 0;
+        for (SQLWarning warning = statement.getWarnings();
+                warning != null;
+                warning = warning.getNextWarning(), listed++) {
             // 1287 says that VALUES() is deprecated.
             if (warning.getErrorCode() != UNSAFE_FOR_BINLOG && warning.getErrorCode() != 1287) {
                 throw new SQLException(warning.getMessage(), "22000", warning.getErrorCode());
             }
         }
+        // The server counts the warnings that it does not keep.
+        if (!server.isMariaDb()
+                && listed >= server.server().number("max_error_count", Long.MAX_VALUE)
+                && session.number("SELECT @@warning_count") > listed) {
+            throw new SQLException(
+                    "the server altered or skipped a row, and max_error_count lets it keep no warning that says which",
+                    "22000");
+        }
     }
 
-    /** The statement fires on any unique key, so it is made to fail where the row that it meets has another key. */
-    private String onDuplicate(Load load) {
+    /**
+     * The statement fires on any unique key, so it is made to fail where the row that it meets has another key.
+     *
+     * @param given the new row's value, with %s for its column
+     */
+    private String onDuplicate(Load load, String given) {
         if (load.key().isEmpty()) {
             return "";
         }
-        String table = dialect.quote(load.table().name());
-        String first = table + "." + dialect.quote(load.key().get(0));
+        String stored = dialect.quote(load.table().name()).replace("%", "%%") + ".%1$s";
+        String value = given.replace("%s", "%1$s");
+        String first = stored.formatted(dialect.quote(load.key().get(0)));
         List<String> assignments = new ArrayList<>();
         if (load.table().keys().size() > 1 || !load.caseKeys().isEmpty()) {
             String same = load.key().stream()
                     .map(name -> (load.caseKeys().contains(name)
-                                    ? "HEX(%1$s.%2$s) <=> HEX(VALUES(%2$s))"
-                                    : "%1$s.%2$s <=> VALUES(%2$s)")
-                            .formatted(table, dialect.quote(name)))
+                                    ? "HEX(" + stored + ") <=> HEX(" + value + ")"
+                                    : stored + " <=> " + value)
+                            .formatted(dialect.quote(name)))
                     .collect(joining(" AND "));
             assignments.add(first + " = IF(" + same + ", " + first + ", (SELECT " + first + " UNION ALL SELECT " + first
                     + "))");
         }
         boolean textKey = load.table().columns(load.key()).stream()
                 .anyMatch(column -> column.type().is(Type.Trait.CASE_BLIND));
-        for (String name :
-                load.others().isEmpty() || (textKey && load.is(Load.Trait.SETS_KEY)) ? load.names() : load.others()) {
-            assignments.add(table + "." + dialect.quote(name) + " = VALUES(" + dialect.quote(name) + ")");
-        }
+        Stream.concat(
+                        load.others().isEmpty() || (textKey && load.is(Load.Trait.SETS_KEY))
+                                ? load.key().stream()
+                                : Stream.empty(),
+                        load.others().stream())
+                .forEach(name -> assignments.add((stored + " = " + value).formatted(dialect.quote(name))));
         return " ON DUPLICATE KEY UPDATE " + String.join(", ", assignments);
     }
 

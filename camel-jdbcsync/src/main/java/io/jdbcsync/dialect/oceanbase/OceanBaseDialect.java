@@ -92,11 +92,6 @@ public class OceanBaseDialect extends MySqlDialect {
     }
 
     @Override
-    protected boolean detachesBranches() {
-        return !real && super.detachesBranches();
-    }
-
-    @Override
     public String address(String url) {
         return OceanBase.address(super.address(url), url, options().connection());
     }

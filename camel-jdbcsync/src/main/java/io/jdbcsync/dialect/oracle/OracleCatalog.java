@@ -191,13 +191,4 @@ class OracleCatalog extends Catalog {
                 : session.text(
                         "SELECT SYS_CONTEXT('USERENV', 'DB_UNIQUE_NAME') || ' ' || SYS_CONTEXT('USERENV', 'SERVER_HOST') FROM DUAL");
     }
-
-    @Override
-    public boolean mayCreate(Session session, TableName place) throws SQLException {
-        return server.version() < 12
-                || session.number(
-                                "SELECT COUNT(*) FROM SESSION_PRIVS WHERE PRIVILEGE = 'CREATE ANY TABLE' OR (PRIVILEGE = 'CREATE TABLE' AND USER = ?)",
-                                place.schema())
-                        > 0;
-    }
 }

@@ -2,9 +2,11 @@ package io.jdbcsync.dialect.oracle;
 
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
+import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Snapshot;
@@ -207,6 +209,26 @@ public class OracleDialect extends Dialect {
     @Override
     public Catalog catalog() {
         return new OracleCatalog(this);
+    }
+
+    @Override
+    public Grants grants() {
+        return new Grants(this) {
+            /** A table that the user may not see is reported as missing. */
+            @Override
+            public boolean isDenied(SQLException e) {
+                return e.getErrorCode() == 1031 || e.getErrorCode() == 942;
+            }
+
+            @Override
+            public boolean mayCreate(Session session, TableName place) throws SQLException {
+                return version() < 12
+                        || session.number(
+                                        "SELECT COUNT(*) FROM SESSION_PRIVS WHERE PRIVILEGE = 'CREATE ANY TABLE' OR (PRIVILEGE = 'CREATE TABLE' AND USER = ?)",
+                                        place.schema())
+                                > 0;
+            }
+        };
     }
 
     @Override

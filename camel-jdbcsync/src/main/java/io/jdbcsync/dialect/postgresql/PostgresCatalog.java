@@ -2,6 +2,7 @@ package io.jdbcsync.dialect.postgresql;
 
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Index;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Catalog;
@@ -103,12 +104,43 @@ class PostgresCatalog extends Catalog {
     }
 
     @Override
-    protected String comment(Session session, TableName name) throws SQLException {
-        return session.text(
-                "SELECT description FROM pg_description WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND objoid = "
-                        + TABLE,
-                name.schema(),
-                name.name());
+    protected Table complete(Session session, Table table) throws SQLException {
+        return session
+                .query(
+                        "SELECT (SELECT description FROM pg_description WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND objoid = t.oid), relkind = 'v', "
+                                + (server.version() >= 10 ? "row_security_active(oid)" : "false")
+                                + " FROM pg_class t WHERE oid = " + TABLE,
+                        row -> table.commented(Session.text(row, 1))
+                                .with(Table.Trait.VIEW, row.getBoolean(2))
+                                .with(Table.Trait.ROW_SECURITY, row.getBoolean(3)),
+                        table.name().schema(),
+                        table.name().name())
+                .stream()
+                .findFirst()
+                .orElse(table);
+    }
+
+    /** As pg_dump asks it: with row security off, the server refuses a query that a policy would filter. */
+    @Override
+    public boolean hidesRows(Session session, String query) throws SQLException {
+        if (server.version() < 10) {
+            return false;
+        }
+        session.execute(query);
+        session.begin();
+        try {
+            session.execute("SET LOCAL row_security = off; " + query);
+            return false;
+        } catch (SQLException e) {
+            if (!dialect.grants().isDenied(e)) {
+                throw e;
+            }
+            return true;
+        } finally {
+            if (!session.connection().isClosed()) {
+                session.rollback();
+            }
+        }
     }
 
     @Override
@@ -180,12 +212,5 @@ class PostgresCatalog extends Catalog {
             return "it is UNLOGGED, so a server crash empties it but not its receipts";
         }
         return found.endsWith("f") ? "it is a foreign table, whose rows commit apart from their receipts" : null;
-    }
-
-    @Override
-    public boolean mayCreate(Session session, TableName place) throws SQLException {
-        return session.number("""
-                SELECT coalesce((SELECT has_schema_privilege(oid, 'CREATE') FROM pg_namespace WHERE nspname = ?),
-                  has_database_privilege(current_database(), 'CREATE'))::int""", place.schema()) == 1;
     }
 }

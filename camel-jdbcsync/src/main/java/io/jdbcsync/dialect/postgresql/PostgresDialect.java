@@ -8,6 +8,7 @@ import io.jdbcsync.data.Failure;
 import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.Reader;
 import io.jdbcsync.dialect.Session;
@@ -32,6 +33,9 @@ public class PostgresDialect extends Dialect {
     private int version;
     private boolean temporaryTables;
     private boolean emptyIsNull;
+    private boolean pooled;
+    private boolean cancelsReads;
+    private boolean asynchronous;
 
     @Override
     public List<String> names() {
@@ -59,15 +63,34 @@ public class PostgresDialect extends Dialect {
 
     @Override
     public Dialect meet(Session session) throws SQLException {
-        return session.query(
-                        "SELECT current_setting('server_version_num')::int, has_database_privilege(current_database(), 'TEMP'), '' IS NULL",
-                        row -> {
-                            version = row.getInt(1) / 10_000;
-                            temporaryTables = row.getBoolean(2);
-                            emptyIsNull = row.getBoolean(3);
-                            return this;
-                        })
-                .get(0);
+        long announced = hasOwnDriver(session) ? Driver.backend(session) : 0;
+        session.query("""
+          SELECT current_setting('server_version_num')::int, has_database_privilege(current_database(), 'TEMP'), '' IS NULL, pg_backend_pid(),
+            pg_is_in_recovery() AND current_setting('hot_standby_feedback') = 'off' AND current_setting('max_standby_streaming_delay') <> '-1',
+            current_setting('synchronous_commit') = 'off'""", row -> {
+            version = row.getInt(1) / 10_000;
+            temporaryTables = row.getBoolean(2);
+            emptyIsNull = row.getBoolean(3);
+            // A pooler announces a process id of its own making.
+            pooled = announced != 0 && announced != row.getLong(4) && version >= 10;
+            cancelsReads = row.getBoolean(5);
+            asynchronous = row.getBoolean(6);
+            return this;
+        });
+        return this;
+    }
+
+    /** A named statement would be left on one server connection, and missed on the next. */
+    @Override
+    public void adopt(Session session) throws SQLException {
+        if (pooled) {
+            Driver.prepareNothing(session);
+        }
+    }
+
+    @Override
+    public int isolation() {
+        return Connection.TRANSACTION_NONE;
     }
 
     /** The release of PostgreSQL whose SQL the server speaks. */
@@ -114,8 +137,21 @@ public class PostgresDialect extends Dialect {
                 "xmloption",
                 "content",
                 "standard_conforming_strings",
-                "on"));
+                "on",
+                "array_nulls",
+                "on",
+                "default_transaction_isolation",
+                "read committed"));
+        // As pg_dump does: a table without a key is one statement, however large. networkTimeoutSec bounds each wait.
+        settings.put("statement_timeout", "0");
+        if (asynchronous) {
+            settings.put("synchronous_commit", "local");
+        }
+        if (version >= 17) {
+            settings.put("transaction_timeout", "0");
+        }
         if (version >= 10) {
+            settings.put("lock_timeout", "0");
             settings.put(
                     "idle_in_transaction_session_timeout",
                     String.valueOf(options().connection().timeoutMillis()));
@@ -129,34 +165,53 @@ public class PostgresDialect extends Dialect {
 
     @Override
     public List<String> settings() {
-        return set(wanted());
+        return pooled ? List.of() : List.of(set("SET ", wanted()));
+    }
+
+    @Override
+    public List<String> transactionSettings() {
+        // No query may stand here, since a reader goes on to import its snapshot.
+        return pooled
+                ? List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + set("SET LOCAL ", wanted()))
+                : List.of();
     }
 
     @Override
     public List<String> currentSettings(Session session) throws SQLException {
+        if (pooled) {
+            return List.of();
+        }
         Map<String, String> current = wanted();
         String names = current.keySet().stream().map(this::text).collect(joining(", "));
         session.query(
                         "SELECT n, current_setting(n) FROM unnest(ARRAY[" + names + "]) n",
                         row -> Map.entry(row.getString(1), row.getString(2)))
                 .forEach(setting -> current.put(setting.getKey(), setting.getValue()));
-        return set(current);
+        return List.of(set("SET ", current));
     }
 
-    private List<String> set(Map<String, String> settings) {
-        return List.of(settings.entrySet().stream()
-                .map(setting -> "SET " + setting.getKey() + " = " + text(setting.getValue()))
-                .collect(joining("; ")));
+    private String set(String verb, Map<String, String> settings) {
+        return settings.entrySet().stream()
+                .map(setting -> verb + setting.getKey() + " = " + text(setting.getValue()))
+                .collect(joining("; "));
     }
 
     @Override
     public @Nullable XAConnection connectXa(Login login) throws SQLException {
-        return login.url().startsWith("jdbc:postgresql:") ? Xa.wrap(login.connect()) : null;
+        return login.url().startsWith("jdbc:postgresql:") ? Driver.xa(login.connect()) : null;
     }
 
     /** Apart, so that the dialect loads without its driver. */
-    private static final class Xa {
-        static XAConnection wrap(Connection connection) throws SQLException {
+    private static final class Driver {
+        static int backend(Session session) throws SQLException {
+            return session.connection().unwrap(BaseConnection.class).getBackendPID();
+        }
+
+        static void prepareNothing(Session session) throws SQLException {
+            session.connection().unwrap(BaseConnection.class).setPrepareThreshold(0);
+        }
+
+        static XAConnection xa(Connection connection) throws SQLException {
             return new PGXAConnection(connection.unwrap(BaseConnection.class));
         }
     }
@@ -248,6 +303,11 @@ public class PostgresDialect extends Dialect {
     }
 
     @Override
+    public Grants grants() {
+        return new PostgresGrants(this);
+    }
+
+    @Override
     public Ddl ddl() {
         return new PostgresDdl(this);
     }
@@ -264,6 +324,10 @@ public class PostgresDialect extends Dialect {
 
     @Override
     public @Nullable Snapshot snapshot(Snapshot.Request request) throws SQLException {
+        if (cancelsReads) {
+            notice(
+                    "the source is a standby that cancels reads which hold up its replay; a cancelled chunk is read again, and hot_standby_feedback=on prevents that");
+        }
         return PostgresSnapshot.take(this, request);
     }
 }

@@ -31,9 +31,9 @@ class PostgresReader extends Reader {
 
     @Override
     public Stream<Batch> read(Session session, String query, List<Column> columns, int fetchSize) throws SQLException {
+        // The driver streams only inside a transaction, and behind a pooler the settings hold only there.
+        session.begin();
         if (!dialect.options().connection().isUseCopyStatement() || !PostgresDialect.hasOwnDriver(session)) {
-            // The driver streams only inside a transaction.
-            session.begin();
             return super.read(session, query, columns, fetchSize);
         }
         CopyOut copy = copy(session, "COPY (" + query + ") TO STDOUT", fetchSize);
@@ -126,6 +126,7 @@ class PostgresReader extends Reader {
         if (!PostgresDialect.hasOwnDriver(session)) {
             return null;
         }
+        session.begin();
         if (columns.size() > WIDE) {
             // The server takes a kilobyte for each value, and glibc would hand that back to the kernel after each row.
             // Once a large block has been freed, it keeps twice as much.

@@ -8,6 +8,7 @@ import io.jdbcsync.data.Cursor;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Vector;
 import io.jdbcsync.dialect.Binding;
 import io.jdbcsync.dialect.Load;
@@ -39,7 +40,10 @@ class PostgresWriter extends Writer {
                 && server.version() >= 10
                 && server.hasTemporaryTables()
                 && !load.is(Load.Trait.TWO_PHASE);
+        // COPY refuses a view, and a table whose policies apply.
         return wantsBulk(load)
+                && !load.table().is(Table.Trait.VIEW)
+                && !load.table().is(Table.Trait.ROW_SECURITY)
                 && PostgresDialect.hasOwnDriver(session)
                 && (load.key().isEmpty() || stages);
     }
