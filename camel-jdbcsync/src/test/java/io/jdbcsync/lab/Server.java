@@ -72,7 +72,7 @@ public enum Server {
         return new Db(url());
     }
 
-    static void require(boolean present, boolean inCi, String otherwise) {
+    public static void require(boolean present, boolean inCi, String otherwise) {
         assertThat(present || !inCi || System.getenv("CI") == null)
                 .as(otherwise)
                 .isTrue();
