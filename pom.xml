@@ -35,6 +35,9 @@
     <spark.version>4.3.0</spark.version>
     <flink.version>2.3.0</flink.version>
     <forkCount>2</forkCount>
+    <!-- A zone with daylight saving and a locale with a dotless i show what leans on the JVM's defaults. -->
+    <test.arguments>-Duser.timezone=America/New_York -Duser.language=tr -Duser.country=TR -Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+      --add-opens=java.base/java.nio=ALL-UNNAMED -Dnet.snowflake.jdbc.disablePlatformDetection=true</test.arguments>
     <lint.strict>true</lint.strict>
     <slf4j.version>2.0.17</slf4j.version>
     <oracle.version>23.26.4.0.0</oracle.version>
@@ -226,13 +229,12 @@
             </transformers>
           </configuration>
         </plugin>
+        <!-- *Test needs no server. *IT does, or takes long, and runs under Failsafe. -->
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- A zone with daylight saving and a locale with a dotless i show what leans on the JVM's defaults. -->
-            <argLine>-Duser.timezone=America/New_York -Duser.language=tr -Duser.country=TR -Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
-              --add-opens=java.base/java.nio=ALL-UNNAMED -Dnet.snowflake.jdbc.disablePlatformDetection=true</argLine>
+            <argLine>${test.arguments}</argLine>
             <systemPropertyVariables>
               <project.root>${maven.multiModuleProjectDirectory}</project.root>
             </systemPropertyVariables>
@@ -245,6 +247,33 @@
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.5.4</version>
+          <configuration>
+            <argLine>${test.arguments}</argLine>
+            <systemPropertyVariables>
+              <project.root>${maven.multiModuleProjectDirectory}</project.root>
+            </systemPropertyVariables>
+            <forkCount>${forkCount}</forkCount>
+            <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <environmentVariables>
+              <SNOWFLAKE_DISABLE_PLATFORM_DETECTION>true</SNOWFLAKE_DISABLE_PLATFORM_DETECTION>
+              <SNOWFLAKE_DISABLE_MINICORE>true</SNOWFLAKE_DISABLE_MINICORE>
+              <SF_TELEMETRY_DISABLE_CONNECTION_SHAPE>true</SF_TELEMETRY_DISABLE_CONNECTION_SHAPE>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
+            <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>biz.aQute.bnd</groupId>

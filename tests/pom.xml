@@ -98,15 +98,8 @@
           </execution>
         </executions>
       </plugin>
-      <!-- They need what the other modules have packaged. -->
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-test</id>
-            <phase>integration-test</phase>
-          </execution>
-        </executions>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

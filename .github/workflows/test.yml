@@ -34,7 +34,7 @@ jobs:
       JDBCSYNC_TEST_OCEANBASE: container
       # Without this secret, Snowflake's suite is skipped.
       JDBCSYNC_TEST_SNOWFLAKE: ${{ secrets.SNOWFLAKE_URL }}
-      SUITE: DialectsTest$Real${{ matrix.server }}
+      SUITE: DialectsIT$Real${{ matrix.server }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4

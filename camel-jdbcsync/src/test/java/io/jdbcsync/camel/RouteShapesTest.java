@@ -3,15 +3,11 @@ package io.jdbcsync.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jdbcsync.dialect.Session;
 import io.jdbcsync.lab.Db;
 import io.jdbcsync.lab.Jobs;
-import io.jdbcsync.lab.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +16,6 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.camel.builder.LambdaRouteBuilder;
-import org.apache.camel.builder.RouteBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,23 +160,5 @@ class RouteShapesTest {
                 .hasSize(25)
                 .endsWith("{\"id\":100,\"name\":\"name 100\"}");
         assertThat(warnings).anyMatch(warning -> warning.contains("ledgerUrl"));
-    }
-
-    @Test
-    void aBorrowedConnectionGoesBackAsItCame() throws SQLException {
-        Db postgres = Server.POSTGRESQL.fresh();
-        try (com.zaxxer.hikari.HikariDataSource pool = new com.zaxxer.hikari.HikariDataSource()) {
-            pool.setJdbcUrl(postgres.url());
-            pool.setMaximumPoolSize(3);
-            Jobs.run(context -> {
-                context.getRegistry().bind("pool", pool);
-                RouteBuilder.addRoutes(context, route -> route.from(from()).to("jdbcsync:postgresql?dataSource=#pool"));
-            });
-            try (Connection connection = pool.getConnection()) {
-                assertThat(new Session(connection, session -> {}).text("SHOW IntervalStyle"))
-                        .isEqualTo("postgres");
-            }
-        }
-        postgres.holdsEachOnce(100);
     }
 }

@@ -8,7 +8,6 @@ import io.jdbcsync.camel.JdbcSync;
 import io.jdbcsync.camel.SinkBuilder;
 import io.jdbcsync.lab.Db;
 import io.jdbcsync.lab.Jobs;
-import io.jdbcsync.lab.Server;
 import io.jdbcsync.ledger.RunEntry;
 import java.time.Duration;
 import java.util.List;
@@ -109,20 +108,6 @@ class RunsTest {
         assertThatThrownBy(() -> Jobs.copy(source.source("t"), source.sink().option("dataSaveMode", "DROP_DATA")))
                 .hasMessageContaining("same table");
         source.holdsEachOnce(100);
-    }
-
-    @Test
-    void aCursorCopiesWhatHasGrownAndReadsBackForLateCommits() {
-        Db log = Server.MARIADB.fresh(
-                "CREATE TABLE t (id int PRIMARY KEY, at datetime(3))",
-                "INSERT INTO t VALUES (1, '2026-01-01 10:00'), (2, '2026-01-01 11:00')");
-        Db copy = Server.POSTGRESQL.fresh();
-        assertThat(Jobs.copy(log.source("t").cursorColumn("at"), copy.sink())).isEqualTo(2);
-        log.run("INSERT INTO t VALUES (3, '2026-01-01 10:55'), (4, '2026-01-01 11:00:00.001')");
-        assertThat(Jobs.copy(log.source("t").cursorColumn("at"), copy.sink())).isEqualTo(1);
-        assertThat(Jobs.copy(log.source("t").cursorColumn("at").cursorOverlap("10m"), copy.sink()))
-                .isEqualTo(3);
-        copy.holdsEachOnce(4);
     }
 
     @Test

@@ -8,8 +8,8 @@ import java.sql.SQLException;
 import org.junit.jupiter.api.Nested;
 
 /** The suite on each real database. */
-class DialectsTest {
-    private abstract static class Real extends YourServerTest {}
+class DialectsIT {
+    private abstract static class Real extends YourServerIT {}
 
     private static String file() {
         return Path.of("target", Db.unique()).toAbsolutePath().toString();

@@ -26,7 +26,7 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 
 /** Random values of each kind go from H2 through each real server and back. */
-class RandomValuesTest {
+class RandomValuesIT {
     private static final String TABLE = """
             CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, flag BOOLEAN, whole BIGINT, exact NUMERIC(50,20), single REAL, twice DOUBLE PRECISION,
               words VARCHAR(60), bytes VARBINARY(40), born DATE, clock TIME(6), seen TIMESTAMP(6), moment TIMESTAMP(6) WITH TIME ZONE, code UUID)""";

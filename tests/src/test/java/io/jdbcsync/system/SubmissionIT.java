@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What both engines share, on a scheduler that is as wayward as any: each task travels as bytes, and runs twice at once. */
-class SubmissionTest {
+class SubmissionIT {
     @TempDir
     Path folder;
 

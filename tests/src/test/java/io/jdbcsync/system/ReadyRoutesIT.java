@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each file in routes, but for Kafka's, which has a test of its own. */
-class ReadyRoutesTest {
+class ReadyRoutesIT {
     @TempDir
     Path folder;
 

@@ -30,7 +30,7 @@ import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
 
 /** For any keys, the chunks hold each row exactly once. The real servers do the comparing. */
-class ChunksTest {
+class ChunksIT {
     private static final Map<Server, Db> DATABASES = new ConcurrentHashMap<>();
 
     /** A key column's type in PostgreSQL and in MySQL, with literals for it. */

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The ready route against a real broker. */
-class KafkaTest {
+class KafkaIT {
     private static final int KEYS = 1500;
 
     @TempDir

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where a database or its driver would merge rows or alter a value without a word. */
-class SilentChangesTest {
+class SilentChangesIT {
     @TempDir
     Path folder;
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TransformsTest {
+class TransformsIT {
     private static final Db SOURCE = Server.POSTGRESQL.fresh(
             "CREATE TABLE t (id int PRIMARY KEY, name text, amt numeric(8,2), card varchar(16), odd inet)",
             "INSERT INTO t VALUES (1, 'Ida Lee Li', 1.50, '4111222233334444', '10.0.0.1'), (2, NULL, 2, NULL, NULL), (3, 'Bo', 3, '12', NULL)");

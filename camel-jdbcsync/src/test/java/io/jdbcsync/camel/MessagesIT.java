@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The producer without a jdbcsync consumer: maps and change events. */
-class MessagesTest {
+class MessagesIT {
     private static void send(SinkBuilder sink, Object... bodies) {
         Jobs.with(context -> {
             ProducerTemplate producer = context.createProducerTemplate();

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each example in its real runtime. */
-class RuntimesTest {
+class RuntimesIT {
     @TempDir
     Path folder;
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A real Solr 9, started from the unpacked distribution that the variable names. Its own jars are the driver. */
 @EnabledIfEnvironmentVariable(named = "JDBCSYNC_TEST_SOLR_FOLDER", matches = ".+")
-class SolrTest {
+class SolrIT {
     private static final String DRIVER =
             "(solr-(solrj|api)|zookeeper|http|netty|jetty|commons-math|metrics-core|snappy).*\\.jar";
 

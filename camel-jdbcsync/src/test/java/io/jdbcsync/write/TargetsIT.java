@@ -5,20 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jdbcsync.camel.JdbcSync;
+import io.jdbcsync.dialect.Session;
 import io.jdbcsync.lab.Db;
 import io.jdbcsync.lab.Jobs;
 import io.jdbcsync.lab.Server;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.apache.camel.builder.RouteBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TargetsTest {
+class TargetsIT {
     private static final Db SOURCE = Db.h2().numbered(10, true);
 
     @ParameterizedTest
@@ -186,5 +190,26 @@ class TargetsTest {
                 .asString()
                 .contains("local_infile");
         target.holdsEachOnce(10);
+    }
+
+    @Test
+    void aBorrowedConnectionGoesBackAsItCame() throws SQLException {
+        Db postgres = Server.POSTGRESQL.fresh();
+        try (com.zaxxer.hikari.HikariDataSource pool = new com.zaxxer.hikari.HikariDataSource()) {
+            pool.setJdbcUrl(postgres.url());
+            pool.setMaximumPoolSize(3);
+            Jobs.run(context -> {
+                context.getRegistry().bind("pool", pool);
+                RouteBuilder.addRoutes(
+                        context,
+                        route -> route.from(Db.h2().numbered(100, true).source("t"))
+                                .to("jdbcsync:postgresql?dataSource=#pool"));
+            });
+            try (Connection connection = pool.getConnection()) {
+                assertThat(new Session(connection, session -> {}).text("SHOW IntervalStyle"))
+                        .isEqualTo("postgres");
+            }
+        }
+        postgres.holdsEachOnce(100);
     }
 }

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each type with its awkward values, on the bulk path and in batches: to a server of its kind, and through each other one and back. */
-class ValuesTest {
+class ValuesIT {
     /** A type, its literals, and whether every other database can hold them. */
     private record Sample(String type, boolean travels, List<String> literals) {}
 

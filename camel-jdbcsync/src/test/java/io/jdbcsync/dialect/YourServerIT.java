@@ -6,7 +6,7 @@ import io.jdbcsync.lab.Db;
 import java.util.Optional;
 
 /** The suite on whatever server JDBCSYNC_TEST_URL names. */
-class YourServerTest extends DialectSuite {
+class YourServerIT extends DialectSuite {
     @Override
     Db open() {
         assumeTrue(System.getenv("JDBCSYNC_TEST_URL") != null, "JDBCSYNC_TEST_URL is not set");

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Folders of CSV files on embedded servers. */
-class RemoteFolderTest {
+class RemoteFolderIT {
     private static final String PASSWORD = "labPassw0rd";
 
     @TempDir

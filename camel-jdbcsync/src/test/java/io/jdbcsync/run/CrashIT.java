@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The process dies at each step of a run's life in turn, just before the server hears it and just after. */
-class CrashTest {
+class CrashIT {
     private static final Pattern STEP = Pattern.compile(
             "(INSERT INTO|UPDATE|DELETE FROM) jdbcsync_|COMMIT|PREPARE|TRUNCATE|(ALTER|CREATE|DROP) (TABLE|INDEX)");
     private static final Db SOURCE = Db.h2().numbered(20, true).run("CREATE INDEX by_name ON t (name)");

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class SourcesTest {
+class SourcesIT {
     private static final Db SHOP = Server.POSTGRESQL
             .fresh()
             .numbered(100, true)
@@ -117,5 +117,19 @@ class SourcesTest {
                 .hasMessageContaining(told)
                 .hasMessageNotContaining("labPassw0rd");
         target.holdsEachOnce(3);
+    }
+
+    @Test
+    void aCursorCopiesWhatHasGrownAndReadsBackForLateCommits() {
+        Db log = Server.MARIADB.fresh(
+                "CREATE TABLE t (id int PRIMARY KEY, at datetime(3))",
+                "INSERT INTO t VALUES (1, '2026-01-01 10:00'), (2, '2026-01-01 11:00')");
+        Db copy = Server.POSTGRESQL.fresh();
+        assertThat(Jobs.copy(log.source("t").cursorColumn("at"), copy.sink())).isEqualTo(2);
+        log.run("INSERT INTO t VALUES (3, '2026-01-01 10:55'), (4, '2026-01-01 11:00:00.001')");
+        assertThat(Jobs.copy(log.source("t").cursorColumn("at"), copy.sink())).isEqualTo(1);
+        assertThat(Jobs.copy(log.source("t").cursorColumn("at").cursorOverlap("10m"), copy.sink()))
+                .isEqualTo(3);
+        copy.holdsEachOnce(4);
     }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(120)
-class FaultsTest {
+class FaultsIT {
     private static final Db SOURCE = Db.h2().numbered(1000, true);
 
     /** The fate meets the first packet that follows a chunk's receipt and holds the word. */

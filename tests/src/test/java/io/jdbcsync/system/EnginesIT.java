@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each real engine on loopback, with two worker processes, one of which is killed in the middle of a copy. */
-class EnginesTest {
+class EnginesIT {
     private static final int ROWS = 40_000;
     private static final String PASSWORD = "labPassw0rd";
     private static final String SUM = "SELECT count(*), count(DISTINCT id), sum(hashtext(id || name)) FROM t";

@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Nested;
 
 /** The suite on what stands in for each database that cannot run here. */
-class StandInsTest {
+class StandInsIT {
     private static Db as(String dialect, Db relative) {
         return new Db(relative.url(), Map.of("dialect", dialect));
     }

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SeaTunnelJobsTest {
+class SeaTunnelJobsIT {
     private static final String PEOPLE = """
             source { FakeSource {
               schema { fields { id = int, name = string, extra = string } }

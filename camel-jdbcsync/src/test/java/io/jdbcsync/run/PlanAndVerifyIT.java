@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PlanAndVerifyTest {
+class PlanAndVerifyIT {
     private static List<Long> counts(Verdict verdict) {
         return List.of(verdict.missing(), verdict.extra(), verdict.different());
     }
