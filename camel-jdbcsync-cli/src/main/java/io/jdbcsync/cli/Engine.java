@@ -1,7 +1,7 @@
 package io.jdbcsync.cli;
 
 import io.jdbcsync.camel.JdbcSync;
-import io.jdbcsync.connection.Halt;
+import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.connection.Ticker;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
@@ -71,7 +71,7 @@ final class Engine implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        Console.error(Halt.stopped());
+        Console.error(Cancellation.stopped());
         Runtime.getRuntime().halt(Main.FAILED);
     }
 

@@ -66,11 +66,11 @@ public final class Copy {
 
     Job job(CamelContext context) {
         JdbcSyncEndpoint from = source.resolve(context, JdbcSyncEndpoint.class);
-        List<Job.Stop> stops = sinks.stream()
-                .map(sink -> new Job.Stop(
+        List<Job.Destination> destinations = sinks.stream()
+                .map(sink -> new Job.Destination(
                         sink.resolve(context, JdbcSyncEndpoint.class).sink(), transforms))
                 .toList();
-        Job job = RouteShape.job(from, from.newSource(), stops, atomic ? Set.of(Job.Trait.ATOMIC) : Set.of());
+        Job job = RouteShape.job(from, from.newSource(), destinations, atomic ? Set.of(Job.Trait.ATOMIC) : Set.of());
         job.check();
         return job;
     }

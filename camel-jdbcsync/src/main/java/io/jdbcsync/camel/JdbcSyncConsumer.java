@@ -2,7 +2,7 @@ package io.jdbcsync.camel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jdbcsync.connection.Halt;
+import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Login;
@@ -34,7 +34,7 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     private final ReentrantLock running = new ReentrantLock();
     private final CompletableFuture<Progress> first = new CompletableFuture<>();
     private volatile Progress progress = new Progress();
-    private volatile Halt halt = new Halt();
+    private volatile Cancellation cancellation = new Cancellation();
     private volatile @Nullable RouteShape shape;
     private volatile @Nullable SyncException failure;
     private boolean restart;
@@ -52,7 +52,7 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     protected void doStart() throws Exception {
         shape = new RouteShape(endpoint, getRoute());
         job().check();
-        halt = new Halt();
+        cancellation = new Cancellation();
         if (Login.find("io.micrometer.core.instrument.MeterRegistry") != null) {
             removeMeters = Meters.register(endpoint.getCamelContext(), this);
         }
@@ -78,8 +78,10 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
         try {
             progress = current;
             // A failure presses the button too, and the next scheduled run needs a fresh one.
-            halt = halt.isPressed() && isRunAllowed() && !isSuspendingOrSuspended() ? new Halt() : halt;
-            halt.govern(() -> run(current, crew));
+            cancellation = cancellation.isCancelled() && isRunAllowed() && !isSuspendingOrSuspended()
+                    ? new Cancellation()
+                    : cancellation;
+            cancellation.govern(() -> run(current, crew));
             current.end();
             failure = null;
             first.complete(current);
@@ -156,17 +158,17 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     /** Camel suspends a consumer and then waits for its exchanges, so the cancelling begins here. */
     @Override
     protected void doSuspend() throws Exception {
-        halt.press();
+        cancellation.cancel();
         super.doSuspend();
     }
 
     @Override
     protected void doStop() throws Exception {
-        halt.press();
+        cancellation.cancel();
         if (running.tryLock(6, TimeUnit.SECONDS)) {
             running.unlock();
         }
-        first.completeExceptionally(Halt.stopped());
+        first.completeExceptionally(Cancellation.stopped());
         removeMeters.run();
         super.doStop();
     }

@@ -5,7 +5,7 @@ import io.jdbcsync.data.Message;
 import io.jdbcsync.data.Rows;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.run.Delivery;
-import io.jdbcsync.run.Mailbox;
+import io.jdbcsync.run.MessageWriter;
 import io.jdbcsync.transform.Debezium;
 import io.jdbcsync.write.Sink;
 import java.util.List;
@@ -19,30 +19,30 @@ import org.jspecify.annotations.Nullable;
 final class JdbcSyncProducer extends DefaultAsyncProducer {
     private final Sink sink;
     private final Transactions transactions;
-    private final Mailbox mailbox;
+    private final MessageWriter writer;
     private final Bodies bodies;
-    private @Nullable Gatherer gatherer;
+    private @Nullable MessageBatcher batcher;
 
     JdbcSyncProducer(JdbcSyncEndpoint endpoint, Sink sink) {
         super(endpoint);
         this.sink = sink;
         transactions = endpoint.component().transactions();
-        mailbox = new Mailbox(sink, transactions);
-        bodies = new Bodies(new Debezium(mailbox::typeOf));
+        writer = new MessageWriter(sink, transactions);
+        bodies = new Bodies(new Debezium(writer::typeOf));
     }
 
     @Override
     protected void doStart() {
         if (sink.options().getBatchIntervalMs() > 0) {
-            gatherer = new Gatherer(
-                    mailbox, sink.options().getBatchSize(), sink.options().getBatchIntervalMs());
+            batcher = new MessageBatcher(
+                    writer, sink.options().getBatchSize(), sink.options().getBatchIntervalMs());
         }
     }
 
     @Override
     protected void doStop() {
-        if (gatherer != null) {
-            gatherer.close();
+        if (batcher != null) {
+            batcher.close();
         }
     }
 
@@ -52,7 +52,7 @@ final class JdbcSyncProducer extends DefaultAsyncProducer {
             Object body = exchange.getIn().getBody();
             long count;
             if (body instanceof Rows rows && rows.origin() instanceof Delivery delivery) {
-                if (gatherer != null) {
+                if (batcher != null) {
                     sink.dialect()
                             .notice(
                                     "batchIntervalMs is replaced: a chunk is written at once, in a transaction of its own");
@@ -65,13 +65,13 @@ final class JdbcSyncProducer extends DefaultAsyncProducer {
                         () -> body instanceof Rows rows
                                 ? List.of(rows)
                                 : Message.toRows(bodies.read(exchange, delivery.lastShape())));
-            } else if (gatherer != null && !exchange.isTransacted()) {
-                gatherer.add(exchange, bodies.read(exchange, null), callback);
+            } else if (batcher != null && !exchange.isTransacted()) {
+                batcher.add(exchange, bodies.read(exchange, null), callback);
                 return false;
             } else if (body instanceof Rows rows && !Bodies.isUntyped(exchange)) {
-                count = mailbox.write(List.of(rows));
+                count = writer.write(List.of(rows));
             } else {
-                count = mailbox.write(Message.toRows(bodies.read(exchange, null)));
+                count = writer.write(Message.toRows(bodies.read(exchange, null)));
             }
             exchange.getMessage().setHeader(JdbcSyncConstants.ROW_COUNT, count);
         } catch (RuntimeException | OutOfMemoryError e) {

@@ -60,7 +60,7 @@ final class RouteShape {
 
     private final JdbcSyncEndpoint from;
     private final CamelContext context;
-    private final List<Job.Stop> stops = new ArrayList<>();
+    private final List<Job.Destination> destinations = new ArrayList<>();
     private final Map<String, Integer> repeats = new HashMap<>();
     private final Set<Job.Trait> traits = EnumSet.noneOf(Job.Trait.class);
     private final Deque<RouteDefinition> path = new ArrayDeque<>();
@@ -78,19 +78,19 @@ final class RouteShape {
     }
 
     Job job(Source source) {
-        return job(from, source, stops, traits);
+        return job(from, source, destinations, traits);
     }
 
-    static Job job(JdbcSyncEndpoint from, Source source, List<Job.Stop> stops, Set<Job.Trait> traits) {
+    static Job job(JdbcSyncEndpoint from, Source source, List<Job.Destination> destinations, Set<Job.Trait> traits) {
         String url = from.getSource().getLedgerUrl();
-        Sink first = stops.isEmpty() ? null : stops.get(0).sink();
+        Sink first = destinations.isEmpty() ? null : destinations.get(0).sink();
         Ledger ledger = url != null
                 ? new Ledger(from.component().database("auto", Options.of(url)), null)
                 : first != null ? new Ledger(first.database(), first.options().getLedgerSchema()) : null;
         return new Job(
                 source,
                 from.getSource(),
-                stops,
+                destinations,
                 ledger,
                 traits,
                 from.component().transactions());
@@ -228,10 +228,10 @@ final class RouteShape {
             repeats.put(
                     step.idOrCreate(context.getCamelContextExtension()
                             .getContextPlugin(org.apache.camel.spi.NodeIdFactory.class)),
-                    (int) stops.stream()
-                            .filter(stop -> stop.sink().resembles(sink))
+                    (int) destinations.stream()
+                            .filter(destination -> destination.sink().resembles(sink))
                             .count());
-            stops.add(new Job.Stop(sink, List.copyOf(transforms)));
+            destinations.add(new Job.Destination(sink, List.copyOf(transforms)));
         } else if (!Set.of("log", "mock").contains(scheme)) {
             traits.add(Job.Trait.OPAQUE);
         }

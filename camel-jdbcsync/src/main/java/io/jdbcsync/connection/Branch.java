@@ -115,7 +115,7 @@ final class Branch implements XAResource {
             call.run();
         } catch (XAException | SQLException e) {
             session.abort();
-            failures.accept(Halt.current().isPressed() ? Halt.stopped() : database.failure(cause(e)));
+            failures.accept(Cancellation.current().isCancelled() ? Cancellation.stopped() : database.failure(cause(e)));
             if (code != XA_OK) {
                 throw (XAException) new XAException(code).initCause(e);
             }

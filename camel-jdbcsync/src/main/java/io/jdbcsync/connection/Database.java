@@ -55,7 +55,7 @@ public final class Database implements AutoCloseable {
         void run(Session session) throws SQLException;
     }
 
-    private record Met(Dialect dialect, Supply supply, String address, TableName here, Ticker watchdog) {}
+    private record Met(Dialect dialect, Pools pools, String address, TableName here, Ticker watchdog) {}
 
     /** @param name the dialect's, or {@code auto} */
     public Database(String name, Options options) {
@@ -85,7 +85,7 @@ public final class Database implements AutoCloseable {
         String address = url == null ? "the data source" : dialect.address(url);
         try {
             Connector connector = new Connector(dialect, options);
-            try (Session session = new Session(connector.plain(), Supply::discard)) {
+            try (Session session = new Session(connector.plain(), Pools::discard)) {
                 if (url == null) {
                     url = requireNonNullElse(session.connection().getMetaData().getURL(), "jdbc:unknown");
                     dialect = guess(url);
@@ -96,7 +96,7 @@ public final class Database implements AutoCloseable {
                 TableName here = dialect.catalog().here(session);
                 Met fresh = new Met(
                         dialect,
-                        new Supply(dialect, new Connector(dialect, options)),
+                        new Pools(dialect, new Connector(dialect, options)),
                         Secrets.mask(dialect.address(url)),
                         here,
                         new Ticker("watchdog", 1000, this::abortStuck));
@@ -159,23 +159,23 @@ public final class Database implements AutoCloseable {
     }
 
     public Session open(Role role) throws SQLException {
-        return lend(role, Supply.Control.OURS).session();
+        return lend(role, Pools.Control.OURS).session();
     }
 
     /** A session, with the resource by which a transaction manager steers it; null where there is no XA. */
     record Loan(Session session, @Nullable XAResource resource) {}
 
-    Loan lend(Role role, Supply.Control control) throws SQLException {
-        Halt halt = Halt.current();
-        halt.check();
-        Supply supply = met().supply();
-        Connection connection = supply.take(role, control);
+    Loan lend(Role role, Pools.Control control) throws SQLException {
+        Cancellation cancellation = Cancellation.current();
+        cancellation.check();
+        Pools pools = met().pools();
+        Connection connection = pools.take(role, control);
         Session session = new Session(connection, dialect().transactionSettings(), returned -> {
-            halt.forget(returned);
+            cancellation.forget(returned);
             lent.remove(returned);
-            supply.giveBack(role, returned);
+            pools.giveBack(role, returned);
         });
-        halt.track(session);
+        cancellation.track(session);
         lent.add(session);
         return new Loan(session, role == Role.TWO_PHASE ? Connector.resource(connection) : null);
     }
@@ -202,7 +202,7 @@ public final class Database implements AutoCloseable {
 
     /** The server's words, with its address. */
     public SyncException failure(SQLException e) {
-        Halt.current().check();
+        Cancellation.current().check();
         LOG.debug("the driver reports", e);
         boolean cutOff = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
                 .limit(20)
@@ -248,7 +248,7 @@ public final class Database implements AutoCloseable {
         met = null;
         if (known != null) {
             known.watchdog().close();
-            known.supply().close();
+            known.pools().close();
         }
     }
 }

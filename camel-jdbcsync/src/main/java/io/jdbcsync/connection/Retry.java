@@ -36,7 +36,7 @@ public final class Retry {
             try {
                 return work.get();
             } catch (SyncException e) {
-                Halt.current().check();
+                Cancellation.current().check();
                 if (e.failure() != Failure.TRANSIENT) {
                     throw e;
                 }
@@ -56,7 +56,7 @@ public final class Retry {
                             e.getMessage().lines().findFirst().orElse(""));
                 }
                 long millis = Math.min(3000, 50L << Math.min(tries, 10));
-                Halt.current()
+                Cancellation.current()
                         .sleep(TimeUnit.MILLISECONDS.toNanos(
                                 ThreadLocalRandom.current().nextLong(millis / 2, millis)));
             }

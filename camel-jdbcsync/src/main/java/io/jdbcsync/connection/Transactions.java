@@ -203,7 +203,7 @@ public final class Transactions {
     public @Nullable String twoPhaseObstacle(Database database) {
         return Retry.run(() -> {
                     try {
-                        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Supply.Control.OURS);
+                        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Pools.Control.OURS);
                         try (Session session = loan.session()) {
                             boolean enlistable = loan.resource() != null || (host != null && database.isBorrowed());
                             return Optional.ofNullable(
@@ -221,7 +221,7 @@ public final class Transactions {
      * live process elsewhere comes to no harm: it finds that outcome, and tries its chunk again.
      */
     public void recover(CommitLog log, Database database) throws SQLException {
-        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Supply.Control.OURS);
+        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Pools.Control.OURS);
         try (Session session = loan.session()) {
             XAResource resource = loan.resource();
             if (resource == null || database.dialect().twoPhaseObstacle(session) != null) {
@@ -275,7 +275,7 @@ public final class Transactions {
             }
             Database.Loan loan = database.lend(
                     span.twoPhase() ? Database.Role.TWO_PHASE : Database.Role.WRITE,
-                    host == null ? Supply.Control.OURS : Supply.Control.HOST);
+                    host == null ? Pools.Control.OURS : Pools.Control.HOST);
             Session session = loan.session();
             sessions.put(database, session);
             if (host != null

@@ -16,11 +16,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One chunk's rows. Each opening runs its query on a session of its own. */
-record ChunkFeed(Moment moment, Scan scan, List<Column> columns, int fetchSize, Transactions transactions)
+record ChunkFeed(RunSnapshot snapshot, Scan scan, List<Column> columns, int fetchSize, Transactions transactions)
         implements Feed {
 
     private interface Opener<T> {
-        Reader.@Nullable Stream<T> open(Moment.View view) throws SQLException;
+        Reader.@Nullable Stream<T> open(RunSnapshot.View view) throws SQLException;
     }
 
     static String sql(Scan scan, List<Column> columns, String clause) {
@@ -53,7 +53,7 @@ record ChunkFeed(Moment moment, Scan scan, List<Column> columns, int fetchSize, 
     private <T> @Nullable Cursor<T> cursor(Opener<T> opener) {
         return transactions
                 .outside(() -> {
-                    Moment.View view = moment.view();
+                    RunSnapshot.View view = snapshot.view();
                     try {
                         Reader.Stream<T> stream = opener.open(view);
                         if (stream != null) {
@@ -63,7 +63,7 @@ record ChunkFeed(Moment moment, Scan scan, List<Column> columns, int fetchSize, 
                         view.session().abort();
                         view.session().close();
                         throw e instanceof SQLException told
-                                ? moment.failure(view, told).at("reading")
+                                ? snapshot.failure(view, told).at("reading")
                                 : (RuntimeException) e;
                     }
                     view.session().close();
@@ -73,11 +73,11 @@ record ChunkFeed(Moment moment, Scan scan, List<Column> columns, int fetchSize, 
     }
 
     private final class Open<T> implements Cursor<T> {
-        private final Moment.View view;
+        private final RunSnapshot.View view;
         private final Reader.Stream<T> stream;
         private boolean ended;
 
-        Open(Moment.View view, Reader.Stream<T> stream) {
+        Open(RunSnapshot.View view, Reader.Stream<T> stream) {
             this.view = view;
             this.stream = stream;
         }
@@ -93,7 +93,7 @@ record ChunkFeed(Moment moment, Scan scan, List<Column> columns, int fetchSize, 
                 return item;
             } catch (SQLException e) {
                 close();
-                throw moment.failure(view, e).at("reading");
+                throw snapshot.failure(view, e).at("reading");
             }
         }
 

@@ -34,7 +34,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One CSV file. Every cell is text, an empty one is NULL, and the target's types say what the text means. */
-final class CsvFile implements Extract {
+final class CsvFile implements TablePlan {
     private static final Logger LOG = LoggerFactory.getLogger(CsvFile.class);
     private static final int LONGEST_ROW = 16 << 20;
 

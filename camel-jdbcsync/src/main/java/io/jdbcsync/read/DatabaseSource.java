@@ -35,14 +35,14 @@ public final class DatabaseSource implements Source {
     private final Options options;
     private final SourceOptions source;
     private final Transactions transactions;
-    private final List<Wish> wishes;
+    private final List<TableSpec> specs;
 
     public DatabaseSource(Database database, Options options, Transactions transactions) {
         this.database = database;
         this.options = options;
         this.transactions = transactions;
         source = options.source();
-        wishes = Wish.all(options);
+        specs = TableSpec.all(options);
     }
 
     public Database database() {
@@ -55,7 +55,7 @@ public final class DatabaseSource implements Source {
                 database.address(),
                 database.here().database(),
                 database.here().schema(),
-                wishIds().stream().sorted().toList(),
+                specIds().stream().sorted().toList(),
                 Names.split(source.getExcludeTable(), ','),
                 Names.list(source.getColumns()),
                 source.getWhereCondition(),
@@ -64,55 +64,55 @@ public final class DatabaseSource implements Source {
 
     @Override
     public String label() {
-        return wishes.stream()
-                        .map(wish -> requireNonNullElse(wish.table(), "a query"))
+        return specs.stream()
+                        .map(spec -> requireNonNullElse(spec.table(), "a query"))
                         .collect(joining(", ")) + " from " + database.address();
     }
 
     @Override
     public Reading plan(Map<String, String> marks) {
         Dialect dialect = database.dialect();
-        List<Subject> subjects = database.ask(Database.Role.READ, this::subjects);
+        List<Relation> relations = database.ask(Database.Role.READ, this::relations);
         // The marks come before the snapshot, so that it shows every row up to them.
-        IdentityHashMap<Subject, Window> windows = new IdentityHashMap<>();
-        for (Subject subject : subjects) {
+        IdentityHashMap<Relation, Window> windows = new IdentityHashMap<>();
+        for (Relation relation : relations) {
             String cursor = source.getCursorColumn();
             windows.put(
-                    subject,
+                    relation,
                     cursor == null
                             ? Window.NONE
                             : ask(
-                                    subject.label(),
+                                    relation.label(),
                                     session -> Window.measure(
                                             session,
-                                            subject.scan(dialect, source, false),
-                                            subject.all().column(cursor),
-                                            marks.get(subject.id()))));
+                                            relation.scan(dialect, source, false),
+                                            relation.all().column(cursor),
+                                            marks.get(relation.id()))));
         }
         return open(
-                subjects,
+                relations,
                 "",
                 false,
-                context -> subjects.stream()
-                        .map(subject -> ask(subject.label(), session -> {
-                            Window window = requireNonNull(windows.get(subject));
-                            Split byParameters = subject.parameterSplit(dialect, source);
-                            Scan scan = scan(subject, byParameters != null, window);
+                context -> relations.stream()
+                        .map(relation -> ask(relation.label(), session -> {
+                            Window window = requireNonNull(windows.get(relation));
+                            Split byParameters = relation.parameterSplit(dialect, source);
+                            Scan scan = scan(relation, byParameters != null, window);
                             if (byParameters != null) {
-                                return new TableExtract(subject, scan, byParameters, window, 0, context);
+                                return new DatabaseTablePlan(relation, scan, byParameters, window, 0, context);
                             } else if (!dialect.lacks(Dialect.Lack.SUBQUERIES)) {
                                 // A wrong filter or a missing privilege shows here, before any target is touched.
                                 session.execute(ChunkFeed.sql(
                                         scan.filtered(List.of("1 = 0")),
-                                        subject.picked().columns(),
+                                        relation.picked().columns(),
                                         ""));
                             }
-                            analyze(session, subject);
-                            Splitter splitter = new Splitter(session, scan, subject.wish(), source);
-                            return new TableExtract(
-                                    subject,
+                            analyze(session, relation);
+                            Splitter splitter = new Splitter(session, scan, relation.spec(), source);
+                            return new DatabaseTablePlan(
+                                    relation,
                                     scan,
-                                    splitter.split(context.moment().address()),
+                                    splitter.split(context.snapshot().address()),
                                     window,
                                     splitter.rows(),
                                     context);
@@ -120,9 +120,9 @@ public final class DatabaseSource implements Source {
                         .toList());
     }
 
-    private void analyze(Session session, Subject subject) throws SQLException {
-        if (subject.wish().analyzed() && subject.wish().query() == null) {
-            String analyze = database.dialect().ddl().analyze(subject.all().name());
+    private void analyze(Session session, Relation relation) throws SQLException {
+        if (relation.spec().analyzed() && relation.spec().query() == null) {
+            String analyze = database.dialect().ddl().analyze(relation.all().name());
             if (analyze == null) {
                 database.dialect().notice("skipAnalyze=false is replaced: this database has no statistics to refresh");
             } else {
@@ -131,13 +131,13 @@ public final class DatabaseSource implements Source {
         }
     }
 
-    private Scan scan(Subject subject, boolean open, Window window) {
-        Scan scan = subject.scan(database.dialect(), source, open);
+    private Scan scan(Relation relation, boolean open, Window window) {
+        Scan scan = relation.scan(database.dialect(), source, open);
         String cursor = source.getCursorColumn();
         return cursor == null
                 ? scan
                 : scan.filtered(
-                        List.of(window.condition(scan, subject.all().column(cursor), source.getCursorOverlap())));
+                        List.of(window.condition(scan, relation.all().column(cursor), source.getCursorOverlap())));
     }
 
     private <T> T ask(String table, Database.Work<T> work) {
@@ -148,65 +148,66 @@ public final class DatabaseSource implements Source {
         }
     }
 
-    private List<Subject> subjects(Session session) throws SQLException {
+    private List<Relation> relations(Session session) throws SQLException {
         Finder finder = new Finder(database, session, options);
-        Map<String, Subject> subjects = new LinkedHashMap<>();
-        for (int i = 0; i < wishes.size(); i++) {
-            for (TableName name : names(finder, wishes.get(i))) {
-                Subject subject = describe(i, name, Names.list(source.getColumns()));
-                Subject first = subjects.putIfAbsent(subject.id(), subject);
+        Map<String, Relation> relations = new LinkedHashMap<>();
+        for (int i = 0; i < specs.size(); i++) {
+            for (TableName name : names(finder, specs.get(i))) {
+                Relation relation = describe(i, name, Names.list(source.getColumns()));
+                Relation first = relations.putIfAbsent(relation.id(), relation);
                 if (first != null
-                        && !(first.all().name().equals(subject.all().name())
-                                && first.wish().bounds().equals(subject.wish().bounds()))) {
-                    throw SyncException.mistake(subject.label()
+                        && !(first.all().name().equals(relation.all().name())
+                                && first.spec().bounds().equals(relation.spec().bounds()))) {
+                    throw SyncException.mistake(relation.label()
                             + " is named twice, with other bounds or in another database; give each a job of its own");
                 }
             }
         }
         // A partition's rows come with its table's.
-        subjects.values()
-                .removeIf(subject -> subject.wish().query() == null
-                        && subjects.containsKey(
-                                String.valueOf(finder.whole(subject.all().name()))));
-        if (subjects.isEmpty()) {
+        relations
+                .values()
+                .removeIf(relation -> relation.spec().query() == null
+                        && relations.containsKey(
+                                String.valueOf(finder.whole(relation.all().name()))));
+        if (relations.isEmpty()) {
             throw new SyncException("excludeTable leaves no table to copy");
         }
-        return List.copyOf(subjects.values());
+        return List.copyOf(relations.values());
     }
 
-    private static List<TableName> names(Finder finder, Wish wish) throws SQLException {
-        if (wish.query() == null) {
-            return finder.find(requireNonNull(wish.table()));
+    private static List<TableName> names(Finder finder, TableSpec spec) throws SQLException {
+        if (spec.query() == null) {
+            return finder.find(requireNonNull(spec.table()));
         }
-        String table = wish.table() != null ? wish.table() : Subject.plainTable(wish.query());
+        String table = spec.table() != null ? spec.table() : Relation.plainTable(spec.query());
         try {
             return List.of(
                     table == null
                             ? TableName.of("")
                             : finder.find(table).stream().findFirst().orElse(TableName.of("")));
         } catch (SyncException onlyAName) {
-            List<String> parts = Names.split(wish.table(), '.');
+            List<String> parts = Names.split(spec.table(), '.');
             return List.of(TableName.of(parts.isEmpty() ? "" : Names.unquote(parts.get(parts.size() - 1))));
         }
     }
 
-    private Subject describe(int position, TableName name, List<String> columns) {
+    private Relation describe(int position, TableName name, List<String> columns) {
         return ask(
                 name.name().isEmpty() ? "the query" : name.toString(),
                 session ->
-                        Subject.describe(session, database.dialect(), position, wishes.get(position), name, columns));
+                        Relation.describe(session, database.dialect(), position, specs.get(position), name, columns));
     }
 
     @Override
     public Reading resume(String plan) {
         JsonObject stored = Json.object(plan);
         List<JsonObject> tables = Json.list(stored.get("tables"), JsonObject.class);
-        List<String> storedWishes = Json.list(stored.get("wishes"), String.class);
-        List<String> wishIds = wishIds();
+        List<String> storedSpecs = Json.list(stored.get("wishes"), String.class);
+        List<String> specIds = specIds();
         boolean sameSource = stored.getString("source").equals(sourceId());
-        List<Subject> subjects = tables.stream()
+        List<Relation> relations = tables.stream()
                 .map(table -> {
-                    int position = wishIds.indexOf(storedWishes.get(table.getInteger("wish")));
+                    int position = specIds.indexOf(storedSpecs.get(table.getInteger("wish")));
                     if (position < 0 || !sameSource) {
                         throw new SyncException(
                                 "the unfinished run of this jobName read other tables, columns or rows; go back to those, or start again with --restart");
@@ -219,22 +220,22 @@ public final class DatabaseSource implements Source {
                 })
                 .toList();
         return open(
-                subjects,
+                relations,
                 stored.getString("snapshot"),
                 stored.getBoolean("byAddress"),
                 context -> IntStream.range(0, tables.size())
                         .mapToObj(i -> {
                             JsonObject table = tables.get(i);
-                            Subject subject = subjects.get(i);
+                            Relation relation = relations.get(i);
                             Split split = Split.of(
                                     table.getMap("split"),
-                                    subject.all(),
-                                    context.moment().address());
+                                    relation.all(),
+                                    context.snapshot().address());
                             Window window = new Window(
                                     table.getString("low"), table.getString("high"), table.getBoolean("nulls"));
-                            return new TableExtract(
-                                    subject,
-                                    scan(subject, split.way() == Split.Way.PARAMETERS, window),
+                            return new DatabaseTablePlan(
+                                    relation,
+                                    scan(relation, split.way() == Split.Way.PARAMETERS, window),
                                     split,
                                     window,
                                     table.getLong("rows"),
@@ -243,9 +244,9 @@ public final class DatabaseSource implements Source {
                         .toList());
     }
 
-    private List<String> wishIds() {
-        return wishes.stream()
-                .map(wish -> Names.digest(wish.identity().toArray()))
+    private List<String> specIds() {
+        return specs.stream()
+                .map(spec -> Names.digest(spec.identity().toArray()))
                 .toList();
     }
 
@@ -255,35 +256,35 @@ public final class DatabaseSource implements Source {
     }
 
     private Reading open(
-            List<Subject> subjects,
+            List<Relation> relations,
             String token,
             boolean byAddress,
-            Function<TableExtract.Context, List<TableExtract>> cut) {
-        List<TableName> tables = subjects.stream()
-                .filter(subject -> subject.wish().query() == null)
-                .map(subject -> subject.all().name())
+            Function<DatabaseTablePlan.Context, List<DatabaseTablePlan>> cut) {
+        List<TableName> tables = relations.stream()
+                .filter(relation -> relation.spec().query() == null)
+                .map(relation -> relation.all().name())
                 .toList();
-        Moment moment = new Moment(database, source, tables, tables.size() < subjects.size());
+        RunSnapshot snapshot = new RunSnapshot(database, source, tables, tables.size() < relations.size());
         try {
-            moment.take(token, byAddress);
-            return new Open(moment, cut.apply(new TableExtract.Context(moment, source, transactions)));
+            snapshot.take(token, byAddress);
+            return new Open(snapshot, cut.apply(new DatabaseTablePlan.Context(snapshot, source, transactions)));
         } catch (RuntimeException e) {
-            moment.close();
+            snapshot.close();
             throw e;
         }
     }
 
     private final class Open implements Reading {
-        private final Moment moment;
-        private final List<TableExtract> tables;
+        private final RunSnapshot snapshot;
+        private final List<DatabaseTablePlan> tables;
         private final boolean byAddress;
 
-        Open(Moment moment, List<TableExtract> tables) {
-            this.moment = moment;
+        Open(RunSnapshot snapshot, List<DatabaseTablePlan> tables) {
+            this.snapshot = snapshot;
             this.tables = tables;
-            byAddress = tables.stream().anyMatch(TableExtract::isCutByAddress);
+            byAddress = tables.stream().anyMatch(DatabaseTablePlan::isCutByAddress);
             if (byAddress) {
-                moment.neededAsItIs();
+                snapshot.neededAsItIs();
             }
         }
 
@@ -293,20 +294,20 @@ public final class DatabaseSource implements Source {
                             "source",
                             sourceId(),
                             "wishes",
-                            wishIds(),
+                            specIds(),
                             "cursor",
                             source.getCursorColumn(),
                             "snapshot",
-                            moment.token(),
+                            snapshot.token(),
                             "byAddress",
                             byAddress,
                             "tables",
-                            tables.stream().map(TableExtract::toJson).toList())
+                            tables.stream().map(DatabaseTablePlan::toJson).toList())
                     .toJson();
         }
 
         @Override
-        public List<Extract> extracts() {
+        public List<TablePlan> tablePlans() {
             return Collections.unmodifiableList(tables);
         }
 
@@ -320,7 +321,7 @@ public final class DatabaseSource implements Source {
 
         @Override
         public void close() {
-            moment.close();
+            snapshot.close();
         }
     }
 
@@ -348,8 +349,8 @@ public final class DatabaseSource implements Source {
     }
 
     @Override
-    public boolean reads(Extract extract, Database other, TableName table) {
-        if (!((TableExtract) extract).mayRead(table)) {
+    public boolean reads(TablePlan tablePlan, Database other, TableName table) {
+        if (!((DatabaseTablePlan) tablePlan).mayRead(table)) {
             return false;
         }
         return other.address().equals(database.address())

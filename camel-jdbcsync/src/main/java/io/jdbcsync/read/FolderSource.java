@@ -77,7 +77,7 @@ public final class FolderSource implements Source {
     /** @param marks the size of each file that has been loaded */
     @Override
     public Reading plan(Map<String, String> marks) {
-        List<Extract> files = new ArrayList<>();
+        List<TablePlan> files = new ArrayList<>();
         Map<String, String> fresh = new TreeMap<>();
         for (Folder folder : folders) {
             String table = requireNonNullElse(

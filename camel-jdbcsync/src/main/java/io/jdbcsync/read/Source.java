@@ -30,7 +30,7 @@ public interface Source {
     }
 
     /** Whether it reads this very table. */
-    default boolean reads(Extract extract, Database database, TableName table) {
+    default boolean reads(TablePlan tablePlan, Database database, TableName table) {
         return false;
     }
 
@@ -44,7 +44,7 @@ public interface Source {
         /** What {@link #resume} takes. */
         String plan();
 
-        List<Extract> extracts();
+        List<TablePlan> tablePlans();
 
         /** Reads a row of each table, as proof before a target is emptied. */
         void probe();
@@ -53,7 +53,7 @@ public interface Source {
         void close();
 
         /** For a source that holds nothing open, and has read from each table in planning. */
-        static Reading of(String plan, List<Extract> extracts) {
+        static Reading of(String plan, List<TablePlan> tablePlans) {
             return new Reading() {
                 @Override
                 public String plan() {
@@ -61,8 +61,8 @@ public interface Source {
                 }
 
                 @Override
-                public List<Extract> extracts() {
-                    return extracts;
+                public List<TablePlan> tablePlans() {
+                    return tablePlans;
                 }
 
                 @Override

@@ -35,16 +35,16 @@ final class Splitter {
 
     private final Session session;
     private final Scan scan;
-    private final Wish wish;
+    private final TableSpec spec;
     private final SourceOptions options;
     private final Dialect dialect;
     private final Catalog.Size size;
     private long rows;
 
-    Splitter(Session session, Scan scan, Wish wish, SourceOptions options) throws SQLException {
+    Splitter(Session session, Scan scan, TableSpec spec, SourceOptions options) throws SQLException {
         this.session = session;
         this.scan = scan;
-        this.wish = wish;
+        this.spec = spec;
         this.options = options;
         dialect = scan.dialect();
         size = scan.query() == null ? dialect.catalog().size(session, scan.all().name()) : new Catalog.Size(0, 0);
@@ -56,11 +56,11 @@ final class Splitter {
     }
 
     /** The named column, or else the first key that has an order. */
-    static List<Column> key(Dialect dialect, Table table, Wish wish) {
+    static List<Column> key(Dialect dialect, Table table, TableSpec spec) {
         String natural = dialect.catalog().naturalCut(table);
-        if (wish.column() != null || natural != null) {
-            return wish.column() != null
-                    ? table.columns(Names.list(wish.column()))
+        if (spec.column() != null || natural != null) {
+            return spec.column() != null
+                    ? table.columns(Names.list(spec.column()))
                     : List.of(table.column(requireNonNull(natural)));
         }
         return table.keys().stream()
@@ -72,7 +72,7 @@ final class Splitter {
 
     /** @param address the pseudo-column to cut by where there is no key */
     Split split(@Nullable Column address) throws SQLException {
-        List<Column> key = key(dialect, scan.all(), wish);
+        List<Column> key = key(dialect, scan.all(), spec);
         String strategy =
                 key.isEmpty() || key.get(0).type().kind() != Kind.TEXT ? null : options.getSplitStringStrategy();
         if (!options.isEnableConcurrentRead()
@@ -80,7 +80,7 @@ final class Splitter {
                 || dialect.lacks(Dialect.Lack.SUBQUERIES)) {
             return Split.whole("one chunk, as the options or the database demand");
         } else if (key.isEmpty() && (address == null || size.bytes() == 0)) {
-            if (wish.chunks() != null || options.getSplitSize() != null) {
+            if (spec.chunks() != null || options.getSplitSize() != null) {
                 dialect.notice(name() + " has no key to cut by, so it is one chunk; partitionColumn names one");
             }
             return Split.whole("one chunk: it has no key, and no partitionColumn is named");
@@ -96,7 +96,7 @@ final class Splitter {
                     "by row address at the snapshot, for want of a key");
         }
         String why = "by " + String.join(", ", Column.names(key))
-                + (wish.column() != null
+                + (spec.column() != null
                         ? " (partitionColumn)"
                         : Column.names(key).equals(scan.all().primaryKey()) ? " (the primary key)" : " (a unique key)");
         boolean ordered = key.stream().allMatch(column -> column.type().isOrdered());
@@ -122,11 +122,11 @@ final class Splitter {
     }
 
     private int chunks() throws SQLException {
-        if (wish.counted() || rows < TRUSTED_STATISTICS || !scan.filters().isEmpty()) {
+        if (spec.counted() || rows < TRUSTED_STATISTICS || !scan.filters().isEmpty()) {
             rows = session.number("SELECT " + dialect.count() + scan.fromWhere("", List.of()));
         }
-        if (wish.chunks() != null) {
-            return rows == 0 ? 1 : wish.chunks();
+        if (spec.chunks() != null) {
+            return rows == 0 ? 1 : spec.chunks();
         } else if (options.getSplitSize() != null) {
             return (int) Math.min(MOST_CHUNKS, (rows + options.getSplitSize() - 1) / options.getSplitSize());
         }
@@ -178,7 +178,7 @@ final class Splitter {
         List<List<String>> cuts = new ArrayList<>();
         // Each step goes strictly past the last cut, however often that is repeated.
         List<String> cut = scan.keyAt(session, key, List.of(), false, each);
-        while (!cut.isEmpty() && cuts.size() < (wish.chunks() != null ? chunks - 1 : MOST_CHUNKS)) {
+        while (!cut.isEmpty() && cuts.size() < (spec.chunks() != null ? chunks - 1 : MOST_CHUNKS)) {
             cuts.add(cut);
             cut = scan.keyAt(session, key, List.of(scan.compare(key, ">", false, cut)), false, each - 1);
         }

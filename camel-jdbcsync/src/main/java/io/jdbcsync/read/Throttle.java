@@ -1,6 +1,6 @@
 package io.jdbcsync.read;
 
-import io.jdbcsync.connection.Halt;
+import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.data.Feed;
 
 /** Holds all of a job's readers together to so many rows a second. */
@@ -21,7 +21,7 @@ public final class Throttle implements Feed.Watcher {
             wait = due - System.nanoTime();
         }
         if (wait > 0 && rows > 0) {
-            Halt.current().sleep(wait);
+            Cancellation.current().sleep(wait);
         }
     }
 }

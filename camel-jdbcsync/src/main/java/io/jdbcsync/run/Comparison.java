@@ -11,7 +11,7 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Load;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Mapping;
 import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.TableTarget;
@@ -41,16 +41,16 @@ final class Comparison {
     private static final int SAMPLES = 10;
 
     private final Job job;
-    private final Job.Stop stop;
-    private final List<Extract> extracts;
+    private final Job.Destination destination;
+    private final List<TablePlan> tablePlans;
     private final TableName name;
 
     private @Nullable Repair repair;
 
-    Comparison(Job job, Job.Stop stop, List<Extract> extracts, TableName name) {
+    Comparison(Job job, Job.Destination destination, List<TablePlan> tablePlans, TableName name) {
         this.job = job;
-        this.stop = stop;
-        this.extracts = extracts;
+        this.destination = destination;
+        this.tablePlans = tablePlans;
         this.name = name;
     }
 
@@ -60,8 +60,8 @@ final class Comparison {
 
     /** @param remember whether to keep each difference's hash, for a repair */
     Verdict judge(boolean remember) {
-        Sink sink = stop.sink();
-        Table shape = stop.shape(extracts.get(0));
+        Sink sink = destination.sink();
+        Table shape = destination.shape(tablePlans.get(0));
         Table table = sink.database()
                 .ask(Database.Role.LEDGER, session -> Optional.ofNullable(sink.describe(session, name)))
                 .orElseThrow(() -> new SyncException(name + " does not exist in "
@@ -70,8 +70,8 @@ final class Comparison {
         mapping.warnings().forEach(sink.dialect()::notice);
         Load load = new TableTarget(sink, shape, table, false).load();
         Fingerprints prints = new Fingerprints(mapping, load.positions(key(shape, load, mapping)));
-        Supplier<Sides> sides = () -> new Sides(job, stop, extracts, table, mapping);
-        try (Sides both = sides.get()) {
+        Supplier<ChunkPairs> sides = () -> new ChunkPairs(job, destination, tablePlans, table, mapping);
+        try (ChunkPairs both = sides.get()) {
             Findings findings = new Findings(remember);
             long[] sums = new long[BUCKETS];
             long[] sizes = new long[BUCKETS];
@@ -107,7 +107,7 @@ final class Comparison {
         return load.key().isEmpty() && own.size() == shape.primaryKey().size() ? own : load.key();
     }
 
-    private static long sum(Sides both, boolean source, Fingerprints prints, long[] sums, long[] sizes) {
+    private static long sum(ChunkPairs both, boolean source, Fingerprints prints, long[] sums, long[] sizes) {
         AtomicLong rows = new AtomicLong();
         both.read(
                 source,
@@ -134,7 +134,7 @@ final class Comparison {
         return (int) key & (BUCKETS - 1);
     }
 
-    private static void tally(Sides both, Fingerprints prints, long[] sums, long[] sizes, Findings findings) {
+    private static void tally(ChunkPairs both, Fingerprints prints, long[] sums, long[] sizes, Findings findings) {
         long suspects = IntStream.range(0, BUCKETS)
                 .filter(i -> sums[i] != 0)
                 .mapToLong(i -> sizes[i])
@@ -188,7 +188,7 @@ final class Comparison {
     }
 
     private static List<Verdict.Sample> samples(
-            Sides both, Fingerprints prints, Mapping mapping, List<String> key, Map<Long, Verdict.Sort> wanted) {
+            ChunkPairs both, Fingerprints prints, Mapping mapping, List<String> key, Map<Long, Verdict.Sort> wanted) {
         List<Map<Long, Batch>> rows = List.of(new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
         for (int side = 0; side < 2 && !wanted.isEmpty(); side++) {
             Map<Long, Batch> found = rows.get(side);

@@ -9,7 +9,7 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.ledger.Receipt;
 import io.jdbcsync.ledger.TargetEntry;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Sink;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** One chunk on its way through the route. It is done only if every write that was attempted has committed. */
 public final class Delivery implements Rows.Origin, AutoCloseable {
     private final Run run;
-    private final Extract extract;
+    private final TablePlan tablePlan;
     private final int chunk;
     private final Queue<Cursor<?>> cursors = new ConcurrentLinkedQueue<>();
     private final Map<Object, SyncException> unwritten = new ConcurrentHashMap<>();
@@ -34,23 +34,23 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
     private volatile boolean over;
     private volatile Table lastShape;
 
-    Delivery(Run run, Extract extract, int chunk) {
+    Delivery(Run run, TablePlan tablePlan, int chunk) {
         this.run = run;
-        this.extract = extract;
+        this.tablePlan = tablePlan;
         this.chunk = chunk;
-        lastShape = extract.table();
+        lastShape = tablePlan.table();
     }
 
     public Rows rows() {
-        Feed counted = run.throttled(extract.feed(chunk)).watched(count -> {
-            run.halt().check();
-            run.part(extract).read.addAndGet(count);
+        Feed counted = run.throttled(tablePlan.feed(chunk)).watched(count -> {
+            run.cancellation().check();
+            run.part(tablePlan).read.addAndGet(count);
         });
-        return new Rows(extract.table(), counted, this);
+        return new Rows(tablePlan.table(), counted, this);
     }
 
     public Table table() {
-        return extract.table();
+        return tablePlan.table();
     }
 
     public int chunk() {
@@ -85,23 +85,23 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
      */
     public long write(Sink sink, int repeat, Rows body) {
         return attempt(List.of(sink, repeat, body.table().name()), () -> {
-            Site site = run.site(sink);
-            TableName name = site.name(sink, body.table());
+            TargetDatabase targetDb = run.targetDb(sink);
+            TableName name = targetDb.name(sink, body.table());
             Receipt receipt = new Receipt(
                     run.entry().uid(),
                     run.entry().scope(),
                     TargetEntry.id(name),
-                    extract.id(),
+                    tablePlan.id(),
                     String.valueOf(chunk),
                     sink.identity() + " " + repeat);
             List<Object> before = written.putIfAbsent(
-                    new Receipt(site.database().address(), "", receipt.target(), "", "", receipt.producer()),
+                    new Receipt(targetDb.database().address(), "", receipt.target(), "", "", receipt.producer()),
                     body.lineage());
             if (before != null && !before.equals(body.lineage())) {
                 throw new SyncException(
                         "one producer was given two different streams of one chunk, and can write only one; give each its own producer");
             }
-            return new ChunkWrite(run, site, sink, extract, name).write(body, receipt);
+            return new ChunkWriter(run, targetDb, sink, tablePlan, name).write(body, receipt);
         });
     }
 
@@ -110,8 +110,9 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
         return attempt(List.of(sink, piece), () -> {
             long count = 0;
             for (Rows body : bodies.get()) {
-                Site site = run.site(sink);
-                count += new ChunkWrite(run, site, sink, extract, site.name(sink, body.table())).write(body, null);
+                TargetDatabase targetDb = run.targetDb(sink);
+                count += new ChunkWriter(run, targetDb, sink, tablePlan, targetDb.name(sink, body.table()))
+                        .write(body, null);
             }
             return count;
         });
@@ -128,7 +129,7 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
                         "a write had not ended when its exchange did; keep wireTap, seda and aggregate from before the producer"));
         Transactions transactions = run.job().transactions();
         try {
-            long count = run.halt().govern(write);
+            long count = run.cancellation().govern(write);
             Runnable committed = () -> {
                 unwritten.remove(what);
                 rows.addAndGet(count);
@@ -170,7 +171,8 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
         }
         Throwable diverted = handled;
         if (diverted != null
-                && (written.isEmpty() || written.size() < run.job().stops().size())) {
+                && (written.isEmpty()
+                        || written.size() < run.job().destinations().size())) {
             throw SyncException.of(diverted);
         }
         return rows.get();

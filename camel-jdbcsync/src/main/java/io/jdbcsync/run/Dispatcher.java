@@ -49,7 +49,7 @@ public final class Dispatcher {
         if (fatal != null) {
             throw fatal;
         }
-        run.halt().check();
+        run.cancellation().check();
         SyncException first = handled.get();
         if (first != null) {
             throw first.advising("The route's error handler took that, but " + undone
@@ -59,7 +59,7 @@ public final class Dispatcher {
 
     private void drain(Queue<Run.Task> rest) {
         for (Run.Task task = rest.poll();
-                task != null && failure.get() == null && !run.halt().isPressed();
+                task != null && failure.get() == null && !run.cancellation().isCancelled();
                 task = rest.poll()) {
             AtomicBoolean routeEnded = new AtomicBoolean();
             try {
@@ -78,17 +78,18 @@ public final class Dispatcher {
 
     private void await(CountDownLatch working) {
         try {
-            while (failure.get() == null && !run.halt().isPressed()) {
+            while (failure.get() == null && !run.cancellation().isCancelled()) {
                 if (working.await(50, TimeUnit.MILLISECONDS)) {
                     return;
                 }
             }
-            if (run.halt().isPressed() || !working.await(GRACE_AFTER_FAILURE.toMillis(), TimeUnit.MILLISECONDS)) {
-                run.halt().press();
+            if (run.cancellation().isCancelled()
+                    || !working.await(GRACE_AFTER_FAILURE.toMillis(), TimeUnit.MILLISECONDS)) {
+                run.cancellation().cancel();
                 working.await(GRACE_AFTER_STOP.toMillis(), TimeUnit.MILLISECONDS);
             }
         } catch (InterruptedException e) {
-            run.halt().press();
+            run.cancellation().cancel();
             Thread.currentThread().interrupt();
         }
     }

@@ -11,7 +11,7 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
-import io.jdbcsync.ledger.Chore;
+import io.jdbcsync.ledger.DeferredDdl;
 import io.jdbcsync.ledger.TargetEntry;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,12 +21,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a run in one database, under the job's lock. The ledger says what is left to do, so any process can. */
-record Finisher(Run run, Site site, Session session) {
+record Finisher(Run run, TargetDatabase targetDb, Session session) {
 
     void finish() throws SQLException {
-        List<TargetEntry> all = site.book().targets(session).stream()
+        List<TargetEntry> all = targetDb.store().targets(session).stream()
                 .filter(target -> target.uid().equals(run.entry().uid()) && target.state() != TargetEntry.State.CLAIMED)
-                .sorted(Comparator.comparing(target -> site.references().depth(target.table())))
+                .sorted(Comparator.comparing(target -> targetDb.references().depth(target.table())))
                 .toList();
         List<TargetEntry> tables = all.stream()
                 .filter(target -> !target.is(TargetEntry.Fact.STATEMENT))
@@ -45,17 +45,17 @@ record Finisher(Run run, Site site, Session session) {
                 session.execute(dialect().ddl().drop(staging(target)));
             }
         }
-        Set<String> ids = site.book().owing(session);
+        Set<String> ids = targetDb.store().owing(session);
         List<TargetEntry> owing =
                 tables.stream().filter(target -> ids.contains(target.id())).toList();
         for (TargetEntry target : owing) {
-            chores(target.table(), Chore.Stage.INDEX);
+            deferredDdl(target.table(), DeferredDdl.Stage.INDEX);
         }
         for (TargetEntry target : tables) {
             advance(target.table());
         }
         for (TargetEntry target : owing) {
-            chores(target.table(), Chore.Stage.FOREIGN_KEY);
+            deferredDdl(target.table(), DeferredDdl.Stage.FOREIGN_KEY);
         }
         if (refusal != null) {
             throw refusal.advising(
@@ -63,17 +63,17 @@ record Finisher(Run run, Site site, Session session) {
         }
         session.begin();
         for (TargetEntry target : all) {
-            site.book().save(session, target.in(TargetEntry.State.FINISHED));
+            targetDb.store().save(session, target.in(TargetEntry.State.FINISHED));
         }
         session.commit();
     }
 
     private Dialect dialect() {
-        return site.database().dialect();
+        return targetDb.database().dialect();
     }
 
     private TableName staging(TargetEntry target) {
-        return Site.staging(run.entry().job(), target.table());
+        return TargetDatabase.staging(run.entry().job(), target.table());
     }
 
     /** One transaction replaces all tables' rows. Answers the refusal if the target does not take them. */
@@ -93,7 +93,7 @@ record Finisher(Run run, Site site, Session session) {
         try {
             session.begin();
             for (int i = parentsFirst.size() - 1; i >= 0; i--) {
-                site.book().save(session, parentsFirst.get(i).in(TargetEntry.State.FINISHED));
+                targetDb.store().save(session, parentsFirst.get(i).in(TargetEntry.State.FINISHED));
                 session.executeSlow(
                         "DELETE FROM " + dialect().quote(parentsFirst.get(i).table()));
             }
@@ -103,7 +103,7 @@ record Finisher(Run run, Site site, Session session) {
             session.commit();
             return null;
         } catch (SQLException e) {
-            SyncException failure = site.database().failure(e);
+            SyncException failure = targetDb.database().failure(e);
             if (!failure.failure().isRefusedRow()) {
                 throw e;
             }
@@ -117,47 +117,49 @@ record Finisher(Run run, Site site, Session session) {
     }
 
     /** Does the table's chores up to this stage. */
-    void chores(TableName table, Chore.Stage upTo) throws SQLException {
-        for (Chore chore : site.book().chores(session, table)) {
-            if (chore.stage().compareTo(upTo) <= 0) {
-                attempt(chore);
-                site.book().settle(session, chore);
+    void deferredDdl(TableName table, DeferredDdl.Stage upTo) throws SQLException {
+        for (DeferredDdl deferred : targetDb.store().deferredDdl(session, table)) {
+            if (deferred.stage().compareTo(upTo) <= 0) {
+                attempt(deferred);
+                targetDb.store().settle(session, deferred);
             }
         }
     }
 
-    private void attempt(Chore chore) throws SQLException {
+    private void attempt(DeferredDdl deferred) throws SQLException {
         // A process may have died between a chore and its record, and a repeated foreign key is not always refused.
-        if (chore.stage() == Chore.Stage.FOREIGN_KEY && isDone(chore)) {
+        if (deferred.stage() == DeferredDdl.Stage.FOREIGN_KEY && isDone(deferred)) {
             return;
         }
         try {
-            session.executeSlow(chore.statement());
+            session.executeSlow(deferred.statement());
         } catch (SQLException e) {
-            SyncException failure = site.database().failure(e);
+            SyncException failure = targetDb.database().failure(e);
             if (failure.failure() == Failure.TRANSIENT) {
                 throw e;
-            } else if (isDone(chore)) {
+            } else if (isDone(deferred)) {
                 return;
-            } else if (chore.stage() != Chore.Stage.INDEX) {
-                throw failure.at(chore.statement())
+            } else if (deferred.stage() != DeferredDdl.Stage.INDEX) {
+                throw failure.at(deferred.statement())
                         .advising("All rows are copied; mend that, and the same job adds the key and finishes.");
             }
-            dialect().notice(chore.table() + " goes without the index " + chore.name() + ": " + failure.getMessage());
+            dialect()
+                    .notice(deferred.table() + " goes without the index " + deferred.name() + ": "
+                            + failure.getMessage());
         }
     }
 
-    private boolean isDone(Chore chore) throws SQLException {
-        if (chore.stage() == Chore.Stage.FOREIGN_KEY) {
-            return dialect().catalog().foreignKeys(session, chore.table().sibling("")).stream()
+    private boolean isDone(DeferredDdl deferred) throws SQLException {
+        if (deferred.stage() == DeferredDdl.Stage.FOREIGN_KEY) {
+            return dialect().catalog().foreignKeys(session, deferred.table().sibling("")).stream()
                     .anyMatch(key ->
-                            key.child().equals(chore.table()) && key.name().equals(chore.name()));
+                            key.child().equals(deferred.table()) && key.name().equals(deferred.name()));
         }
-        Table table = dialect().catalog().describe(session, chore.table());
+        Table table = dialect().catalog().describe(session, deferred.table());
         return table != null
                 && table.indexes().stream()
-                        .anyMatch(index -> chore.stage() == Chore.Stage.INDEX
-                                ? index.name().equals(chore.name())
+                        .anyMatch(index -> deferred.stage() == DeferredDdl.Stage.INDEX
+                                ? index.name().equals(deferred.name())
                                 : index.role() == Index.Role.PRIMARY);
     }
 
@@ -167,7 +169,7 @@ record Finisher(Run run, Site site, Session session) {
                 try {
                     dialect().ddl().advance(session, name, column);
                 } catch (SQLException e) {
-                    SyncException failure = site.database().failure(e);
+                    SyncException failure = targetDb.database().failure(e);
                     if (failure.failure() == Failure.TRANSIENT) {
                         throw e;
                     }

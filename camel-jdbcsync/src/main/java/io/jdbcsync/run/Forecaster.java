@@ -11,11 +11,11 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
-import io.jdbcsync.ledger.RunBook;
 import io.jdbcsync.ledger.RunEntry;
-import io.jdbcsync.ledger.TargetBook;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.ledger.RunStore;
+import io.jdbcsync.ledger.TargetStore;
 import io.jdbcsync.read.Source;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Preparation;
 import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.TableTarget;
@@ -31,40 +31,40 @@ import java.util.stream.IntStream;
 /** Works out what a new run would do, and writes nothing. */
 public final class Forecaster {
     private final Job job;
-    private final Job.Stop stop;
+    private final Job.Destination destination;
     private final Sink sink;
     private final TargetNames names;
     private final Set<TableName> designed = new HashSet<>();
     private final Set<String> stated = new HashSet<>();
 
-    private Forecaster(Job job, Job.Stop stop, List<Extract> extracts) {
+    private Forecaster(Job job, Job.Destination destination, List<TablePlan> tablePlans) {
         this.job = job;
-        this.stop = stop;
-        sink = stop.sink();
-        names = Site.names(sink, extracts);
+        this.destination = destination;
+        sink = destination.sink();
+        names = TargetDatabase.names(sink, tablePlans);
     }
 
     public static List<Forecast> of(Job job) {
         if (!job.options().isSkipAnalyze()) {
             throw SyncException.mistake("plan writes nothing, and skipAnalyze=false would write statistics");
         }
-        RunBook book = new RunBook(requireNonNull(job.ledger()), job.id());
-        Starter.Start start = new Starter(job, book.job(), job.options().isRestart()).foresee(book);
+        RunStore store = new RunStore(requireNonNull(job.ledger()), job.id());
+        Starter.Start start = new Starter(job, store.job(), job.options().isRestart()).foresee(store);
         try (Source.Reading reading = start.reading()) {
             RunEntry run = start.entry();
             boolean resumes =
-                    book.last().filter(last -> last.uid().equals(run.uid())).isPresent();
+                    store.last().filter(last -> last.uid().equals(run.uid())).isPresent();
             List<Forecast> all = new ArrayList<>();
-            for (Job.Stop stop : job.stops()) {
-                Forecaster forecaster = new Forecaster(job, stop, reading.extracts());
-                reading.extracts().forEach(extract -> all.add(forecaster.forecast(extract, run, resumes)));
+            for (Job.Destination destination : job.destinations()) {
+                Forecaster forecaster = new Forecaster(job, destination, reading.tablePlans());
+                reading.tablePlans().forEach(tablePlan -> all.add(forecaster.forecast(tablePlan, run, resumes)));
             }
             return all;
         }
     }
 
-    private Forecast forecast(Extract extract, RunEntry run, boolean resumes) {
-        Table shape = stop.shape(extract);
+    private Forecast forecast(TablePlan tablePlan, RunEntry run, boolean resumes) {
+        Table shape = destination.shape(tablePlan);
         TableName name = names.of(shape);
         List<String> ddl = new ArrayList<>();
         List<String> warnings = new ArrayList<>(
@@ -75,20 +75,20 @@ public final class Forecaster {
             path = sink.statement() != null
                     ? path
                     : sink.database().once(Database.Role.LEDGER, session -> table(session, shape, name, ddl, warnings));
-            Site.check(job, sink.database(), job.databases().size());
-            Preflight.refuseSelf(job, sink, extract, name);
+            TargetDatabase.check(job, sink.database(), job.databases().size());
+            Preflight.refuseSelf(job, sink, tablePlan, name);
             sink.database()
-                    .run(Database.Role.LEDGER, session -> checkRights(session, extract, run, shape, name, problems));
+                    .run(Database.Role.LEDGER, session -> checkRights(session, tablePlan, run, shape, name, problems));
         } catch (SyncException e) {
             problems.add(e.getMessage());
         }
         List<String> chunks =
-                IntStream.range(0, extract.chunks()).mapToObj(extract::sql).toList();
+                IntStream.range(0, tablePlan.chunks()).mapToObj(tablePlan::sql).toList();
         return new Forecast(
-                extract.table().name().name(),
+                tablePlan.table().name().name(),
                 name.toString(),
-                extract.rows(),
-                extract.explanation(),
+                tablePlan.rows(),
+                tablePlan.explanation(),
                 chunks,
                 ddl,
                 path,
@@ -102,7 +102,7 @@ public final class Forecaster {
         plan.check();
         if (designed.add(name)) {
             plan.statements(false, false).stream().filter(stated::add).forEach(ddl::add);
-            plan.chores(false).forEach(chore -> ddl.add(chore.statement()));
+            plan.deferredDdl(false).forEach(deferred -> ddl.add(deferred.statement()));
             ddl.addAll(Preparation.customSql(sink, shape));
         }
         TableTarget target = new TableTarget(sink, shape, plan.outcome(), plan.creates());
@@ -120,13 +120,13 @@ public final class Forecaster {
     }
 
     private void checkRights(
-            Session session, Extract extract, RunEntry run, Table shape, TableName name, List<String> problems)
+            Session session, TablePlan tablePlan, RunEntry run, Table shape, TableName name, List<String> problems)
             throws SQLException {
         Catalog catalog = sink.dialect().catalog();
-        TargetBook book = Site.book(sink, run.job());
+        TargetStore store = TargetDatabase.store(sink, run.job());
         TableName here = sink.database().here();
-        if (book.ledger().exists()) {
-            Preflight.refuseDoubling(session, book, sink, run, extract, shape, name);
+        if (store.ledger().exists()) {
+            Preflight.refuseDoubling(session, store, sink, run, tablePlan, shape, name);
         } else if (!sink.dialect()
                 .grants()
                 .mayCreate(

@@ -9,8 +9,8 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.options.SourceOptions;
-import io.jdbcsync.read.Extract;
 import io.jdbcsync.read.Source;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.transform.Transform;
 import io.jdbcsync.write.Sink;
 import java.util.List;
@@ -20,21 +20,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a route does, as far as the ledger is concerned.
  *
- * @param stops the route's producers, in their order
+ * @param destinations the route's producers, in their order
  * @param ledger where the plan is kept; null if the route has no database for it
  */
 public record Job(
         Source source,
         SourceOptions options,
-        List<Stop> stops,
+        List<Destination> destinations,
         @Nullable Ledger ledger,
         Set<Trait> traits,
         Transactions transactions) {
 
     /** A producer, with the transforms that are known to come before it. */
-    public record Stop(Sink sink, List<Transform> transforms) {
-        Table shape(Extract extract) {
-            return Transform.shape(transforms, extract.table());
+    public record Destination(Sink sink, List<Transform> transforms) {
+        Table shape(TablePlan tablePlan) {
+            return Transform.shape(transforms, tablePlan.table());
         }
     }
 
@@ -57,7 +57,7 @@ public record Job(
     }
 
     List<Sink> sinks() {
-        return stops.stream().map(Stop::sink).toList();
+        return destinations.stream().map(Destination::sink).toList();
     }
 
     /** It connects, since a URL does not tell the schema. */
@@ -65,10 +65,10 @@ public record Job(
         if (options.getJobName() != null) {
             return Names.digest("name", options.getJobName());
         }
-        List<String> targets = stops.stream()
-                .map(stop -> Names.digest(
-                        identity(stop.sink()),
-                        stop.transforms().stream()
+        List<String> targets = destinations.stream()
+                .map(destination -> Names.digest(
+                        identity(destination.sink()),
+                        destination.transforms().stream()
                                 .map(Transform::describe)
                                 .filter(text -> !text.isEmpty())
                                 .toList()))

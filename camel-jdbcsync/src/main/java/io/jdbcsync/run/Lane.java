@@ -21,7 +21,7 @@ public record Lane(String job, String run, String plan, int of, List<Run.Task> t
         Progress progress = new Progress();
         try (Run joined = Run.join(ours, progress, this)) {
             for (Run.Task task : tasks.stream().filter(joined.done().negate()).toList()) {
-                Progress.Part part = joined.part(joined.extract(task));
+                Progress.Part part = joined.part(joined.tablePlan(task));
                 long before = part.rows();
                 joined.deliver(task, route);
                 listener.done(part.rows() - before);

@@ -5,8 +5,8 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.ledger.Ledger;
-import io.jdbcsync.ledger.TargetBook;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Sink;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ public record Leader(Run run, Cluster cluster) {
     }
 
     public void work(List<Run.Task> wave) {
-        List<Extract> tables = wave.stream().map(run::extract).distinct().toList();
+        List<TablePlan> tables = wave.stream().map(run::tablePlan).distinct().toList();
         tables.forEach(this::prepare);
         int count =
                 Math.min(wave.size(), run.job().options().getParallelism() == null ? cluster.slots() : run.threads());
@@ -65,25 +65,26 @@ public record Leader(Run run, Cluster cluster) {
                     "the engine has ended with " + undone + " chunks undone; the same job resumes them");
         }
         credit(tables, 1);
-        wave.forEach(task -> run.part(run.extract(task)).done.incrementAndGet());
+        wave.forEach(task -> run.part(run.tablePlan(task)).done.incrementAndGet());
     }
 
     /** Where only the rows tell their shape, the first chunk prepares its target. */
-    private void prepare(Extract extract) {
-        for (Job.Stop stop :
-                run.job().is(Job.Trait.OPAQUE) ? List.<Job.Stop>of() : run.job().stops()) {
-            Site site = run.site(stop.sink());
-            Table shape = stop.shape(extract);
-            site.ready(stop.sink(), extract, shape, site.name(stop.sink(), shape), true);
+    private void prepare(TablePlan tablePlan) {
+        for (Job.Destination destination : run.job().is(Job.Trait.OPAQUE)
+                ? List.<Job.Destination>of()
+                : run.job().destinations()) {
+            TargetDatabase targetDb = run.targetDb(destination.sink());
+            Table shape = destination.shape(tablePlan);
+            targetDb.ready(destination.sink(), tablePlan, shape, targetDb.name(destination.sink(), shape), true);
         }
     }
 
-    private void credit(List<Extract> tables, int sign) {
-        for (Site site : run.sites()) {
-            Map<String, TargetBook.Sum> sums = site.database()
-                    .ask(Database.Role.LEDGER, session -> site.book().sums(session, run.entry()));
-            for (Extract table : tables) {
-                TargetBook.Sum sum = sums.getOrDefault(Ledger.cut(table.id()), new TargetBook.Sum(0, 0));
+    private void credit(List<TablePlan> tables, int sign) {
+        for (TargetDatabase targetDb : run.targetDbs()) {
+            Map<String, TargetStore.Sum> sums = targetDb.database()
+                    .ask(Database.Role.LEDGER, session -> targetDb.store().sums(session, run.entry()));
+            for (TablePlan table : tables) {
+                TargetStore.Sum sum = sums.getOrDefault(Ledger.cut(table.id()), new TargetStore.Sum(0, 0));
                 run.part(table).written.addAndGet(sign * sum.rows());
                 run.part(table).rejected.addAndGet(sign * sum.rejected());
             }

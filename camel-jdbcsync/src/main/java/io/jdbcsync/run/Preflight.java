@@ -6,11 +6,11 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Session;
-import io.jdbcsync.ledger.Chore;
+import io.jdbcsync.ledger.DeferredDdl;
 import io.jdbcsync.ledger.RunEntry;
-import io.jdbcsync.ledger.TargetBook;
 import io.jdbcsync.ledger.TargetEntry;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Design;
 import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.TargetNames;
@@ -26,31 +26,31 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Refuses a run before it is stored, for what its route and its targets show. */
-record Preflight(Job job, String id, RunEntry run, List<Extract> extracts) {
+record Preflight(Job job, String id, RunEntry run, List<TablePlan> tablePlans) {
     private static final Logger LOG = LoggerFactory.getLogger(Preflight.class);
 
     void check() {
-        for (Job.Stop stop : job.stops()) {
-            Sink sink = stop.sink();
-            TargetBook book = Site.book(sink, id);
-            TargetNames names = Site.names(sink, extracts);
+        for (Job.Destination destination : job.destinations()) {
+            Sink sink = destination.sink();
+            TargetStore store = TargetDatabase.store(sink, id);
+            TargetNames names = TargetDatabase.names(sink, tablePlans);
             Map<TableName, TableName> taken = new HashMap<>();
             Set<String> columns = new HashSet<>();
-            boolean hasRunBefore = !job.is(Job.Trait.OPAQUE) && book.ledger().exists();
-            for (Extract extract : extracts) {
-                Table shape = stop.shape(extract);
+            boolean hasRunBefore = !job.is(Job.Trait.OPAQUE) && store.ledger().exists();
+            for (TablePlan tablePlan : tablePlans) {
+                Table shape = destination.shape(tablePlan);
                 shape.columnNames().forEach(column -> columns.add(column.toLowerCase(Locale.ROOT)));
                 if (shape.name().name().isEmpty() && job.is(Job.Trait.OPAQUE)) {
                     continue;
                 }
                 TableName name = names.of(shape);
                 checkMerge(sink, taken.put(name, shape.name()), shape.name(), name);
-                refuseSelf(job, sink, extract, name);
+                refuseSelf(job, sink, tablePlan, name);
                 if (hasRunBefore) {
                     sink.database()
                             .run(
                                     Database.Role.LEDGER,
-                                    session -> refuseDoubling(session, book, sink, run, extract, shape, name));
+                                    session -> refuseDoubling(session, store, sink, run, tablePlan, shape, name));
                 }
             }
             for (List<String> path : Design.columnTypes(sink.options()).keySet()) {
@@ -77,8 +77,8 @@ record Preflight(Job job, String id, RunEntry run, List<Extract> extracts) {
         LOG.debug("{} joins {}", second, first);
     }
 
-    static void refuseSelf(Job job, Sink sink, Extract extract, TableName name) {
-        if (job.source().reads(extract, sink.database(), name)) {
+    static void refuseSelf(Job job, Sink sink, TablePlan tablePlan, TableName name) {
+        if (job.source().reads(tablePlan, sink.database(), name)) {
             throw new SyncException("source and target are the same table, " + name + " in "
                     + sink.database().address());
         }
@@ -86,22 +86,28 @@ record Preflight(Job job, String id, RunEntry run, List<Extract> extracts) {
 
     /** Refuses to append what an earlier run has already put into a table that cannot tell. */
     static void refuseDoubling(
-            Session session, TargetBook book, Sink sink, RunEntry run, Extract extract, Table shape, TableName name)
+            Session session,
+            TargetStore store,
+            Sink sink,
+            RunEntry run,
+            TablePlan tablePlan,
+            Table shape,
+            TableName name)
             throws SQLException {
         if (!run.name().isEmpty() || !sink.leavesRerunsOpen()) {
             return;
         }
-        TargetEntry before = book.target(session, name).orElse(null);
+        TargetEntry before = store.target(session, name).orElse(null);
         if (before == null
                 || before.scope().equals(run.scope())
-                || (extract.isIncrement() && before.state() == TargetEntry.State.FINISHED)
-                || book.sources(session, before, !extract.isIncrement()).isEmpty()) {
+                || (tablePlan.isIncrement() && before.state() == TargetEntry.State.FINISHED)
+                || store.sources(session, before, !tablePlan.isIncrement()).isEmpty()) {
             return;
         }
         if (sink.statement() == null) {
             Table table = sink.describe(session, name);
-            boolean keyIsOwed =
-                    book.chores(session, name).stream().anyMatch(chore -> chore.stage() == Chore.Stage.PRIMARY_KEY);
+            boolean keyIsOwed = store.deferredDdl(session, name).stream()
+                    .anyMatch(deferred -> deferred.stage() == DeferredDdl.Stage.PRIMARY_KEY);
             if (table == null
                     || keyIsOwed
                     || !sink.hasRows(session, name, List.of())

@@ -8,11 +8,11 @@ import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
 import io.jdbcsync.dialect.Session;
-import io.jdbcsync.ledger.Chore;
-import io.jdbcsync.ledger.TargetBook;
+import io.jdbcsync.ledger.DeferredDdl;
 import io.jdbcsync.ledger.TargetEntry;
+import io.jdbcsync.ledger.TargetStore;
 import io.jdbcsync.options.SinkOptions;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Preparation;
 import io.jdbcsync.write.Rejects;
 import io.jdbcsync.write.Sink;
@@ -29,11 +29,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Prepares one target under the job's lock: claim it, apply the save modes, mark it. Each step is safe to repeat. */
-record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Session session) {
+record Preparer(Run run, TargetDatabase targetDb, Sink sink, TablePlan tablePlan, Table shape, Session session) {
 
-    Site.Ready ready(TableName name, boolean whole, boolean alone, Ticker.Task held) throws SQLException {
-        TargetBook book = site.book();
-        TargetEntry entry = book.target(session, name).orElse(null);
+    TargetDatabase.Ready ready(TableName name, boolean whole, boolean alone, Ticker.Task held) throws SQLException {
+        TargetStore store = targetDb.store();
+        TargetEntry entry = store.target(session, name).orElse(null);
         if (entry == null || !entry.uid().equals(run.entry().uid()) || entry.state() == TargetEntry.State.CLAIMED) {
             run.checkCurrent();
             entry = prepare(name, entry, whole, alone, held);
@@ -42,20 +42,20 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
         refuseWithoutKey(target, name, whole);
         Rejects rejects = null;
         if (sink.options().getRejectTable() != null) {
-            book.ledger().provideLock(session, site.rejectLock());
+            store.ledger().provideLock(session, targetDb.rejectLock());
             rejects = new Rejects(
                     sink,
                     session,
-                    site.rejectTable(sink, shape),
+                    targetDb.rejectTable(sink, shape),
                     shape,
                     name,
                     run.entry().uid());
         }
-        return new Site.Ready(entry, target, rejects, alone, new AtomicBoolean());
+        return new TargetDatabase.Ready(entry, target, rejects, alone, new AtomicBoolean());
     }
 
     private void refuseWithoutKey(Target target, TableName name, boolean whole) {
-        if (!target.isKeyed() && (!whole || extract.rereads())) {
+        if (!target.isKeyed() && (!whole || tablePlan.rereads())) {
             throw new SyncException(name + " has no key to upsert by, and "
                     + (whole
                             ? "cursorOverlap or a NULL in cursorColumn makes each run read some rows again"
@@ -65,8 +65,9 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
     }
 
     private TableTarget table(TargetEntry entry) throws SQLException {
-        TableName name =
-                entry.is(TargetEntry.Fact.STAGED) ? Site.staging(run.entry().job(), entry.table()) : entry.table();
+        TableName name = entry.is(TargetEntry.Fact.STAGED)
+                ? TargetDatabase.staging(run.entry().job(), entry.table())
+                : entry.table();
         if (sink.options().isAddColumns()) {
             for (TableName table : new LinkedHashSet<>(List.of(entry.table(), name))) {
                 session.execute(new Preparation(sink, session, shape, table).alterations());
@@ -84,8 +85,8 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
     private TargetEntry prepare(
             TableName name, @Nullable TargetEntry before, boolean whole, boolean alone, Ticker.Task held)
             throws SQLException {
-        Preflight.refuseSelf(run.job(), sink, extract, name);
-        Preflight.refuseDoubling(session, site.book(), sink, run.entry(), extract, shape, name);
+        Preflight.refuseSelf(run.job(), sink, tablePlan, name);
+        Preflight.refuseDoubling(session, targetDb.store(), sink, run.entry(), tablePlan, shape, name);
         TargetEntry entry =
                 new TargetEntry(name, run.entry().uid(), run.entry().scope(), TargetEntry.State.CLAIMED, Set.of());
         if (sink.statement() != null) {
@@ -94,9 +95,9 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
         }
         Preparation plan = new Preparation(sink, session, shape, name);
         plan.check();
-        List<Chore> owed = site.book().chores(session, name);
-        boolean keyIsOwed =
-                !plan.creates() && owed.stream().anyMatch(chore -> chore.stage() == Chore.Stage.PRIMARY_KEY);
+        List<DeferredDdl> owed = targetDb.store().deferredDdl(session, name);
+        boolean keyIsOwed = !plan.creates()
+                && owed.stream().anyMatch(deferred -> deferred.stage() == DeferredDdl.Stage.PRIMARY_KEY);
         if (!keyIsOwed) {
             refuseWithoutKey(new TableTarget(sink, shape, plan.outcome(), false), name, whole);
         }
@@ -109,16 +110,16 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
                 before);
         loosen(name);
         boolean keyLater = alone && buildsKeyLater(plan);
-        for (Chore chore : plan.creates() ? owed : List.<Chore>of()) {
-            site.book().settle(session, chore);
+        for (DeferredDdl deferred : plan.creates() ? owed : List.<DeferredDdl>of()) {
+            targetDb.store().settle(session, deferred);
         }
-        for (Chore chore : plan.chores(keyLater)) {
-            site.book().owe(session, chore);
+        for (DeferredDdl deferred : plan.deferredDdl(keyLater)) {
+            targetDb.store().owe(session, deferred);
         }
-        List<String> statements = new ArrayList<>(
-                plan.statements(keyLater, !site.references().fromOutside(name).isEmpty()));
+        List<String> statements = new ArrayList<>(plan.statements(
+                keyLater, !targetDb.references().fromOutside(name).isEmpty()));
         if (sink.stages()) {
-            TableName staging = Site.staging(run.entry().job(), name);
+            TableName staging = TargetDatabase.staging(run.entry().job(), name);
             Ddl ddl = sink.dialect().ddl();
             statements.addAll(sink.describe(session, staging) == null ? List.of() : List.of(ddl.drop(staging)));
             statements.addAll(ddl.create(plan.staging(staging)));
@@ -130,7 +131,7 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
         }
         session.commit();
         if (keyIsOwed) {
-            new Finisher(run, site, session).chores(name, Chore.Stage.PRIMARY_KEY);
+            new Finisher(run, targetDb, session).deferredDdl(name, DeferredDdl.Stage.PRIMARY_KEY);
         }
         String weakness = plan.creates() ? null : sink.dialect().catalog().weakness(session, name);
         if (weakness != null) {
@@ -143,9 +144,9 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
     private boolean buildsKeyLater(Preparation plan) {
         return plan.creates()
                 && sink.dialect().ddl().buildsKeyAfterLoad()
-                && extract.chunks() > 1
-                && extract.isCutByPrimaryKey()
-                && !extract.rereads()
+                && tablePlan.chunks() > 1
+                && tablePlan.isCutByPrimaryKey()
+                && !tablePlan.rereads()
                 && !shape.primaryKey().isEmpty()
                 && !sink.stages()
                 && sink.options().getPrimaryKeys() == null
@@ -156,15 +157,15 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
 
     private TargetEntry claim(TargetEntry entry, @Nullable TargetEntry before) throws SQLException {
         session.begin();
-        site.book().save(session, entry);
+        targetDb.store().save(session, entry);
         if (before != null && !before.scope().equals(entry.scope())) {
             // An increment rests on the rows of earlier runs, so a later start must be able to miss them.
             Set<String> sources = run.job().options().getCursorColumn() == null
                     ? new HashSet<>()
-                    : site.book().sources(session, before, true);
+                    : targetDb.store().sources(session, before, true);
             sources.removeIf(source -> !run.isIncrement(source));
-            site.book().pruneReceipts(session, before);
-            site.book().noteEarlier(session, entry, sources);
+            targetDb.store().pruneReceipts(session, before);
+            targetDb.store().noteEarlier(session, entry, sources);
         }
         session.commit();
         return entry;
@@ -176,14 +177,14 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
         session.execute(Preparation.customSql(sink, shape));
         boolean empty = !statement && (sink.stages() || !sink.hasRows(session, claimed.table(), List.of()));
         TargetEntry entry = claimed.with(TargetEntry.Fact.BEGAN_EMPTY, empty).in(TargetEntry.State.PREPARED);
-        site.book().save(session, entry);
+        targetDb.store().save(session, entry);
         session.commit();
         return entry;
     }
 
     private void refuseCascades(TableName name, Preparation plan) throws SQLException {
         for (ForeignKey key : sink.options().empties() && !plan.creates()
-                ? site.references().fromOutside(name)
+                ? targetDb.references().fromOutside(name)
                 : List.<ForeignKey>of()) {
             if (key.cascades() && sink.hasRows(session, key.child(), List.of())) {
                 throw new SyncException("emptying " + name + " would also change " + key.child() + " through "
@@ -196,20 +197,20 @@ record Preparer(Run run, Site site, Sink sink, Extract extract, Table shape, Ses
     private void loosen(TableName name) throws SQLException {
         Dialect dialect = sink.dialect();
         boolean emptiedNow = sink.options().empties() && !sink.stages();
-        List<ForeignKey> wanted = site.references().around(name).stream()
-                .filter(key -> emptiedNow || site.references().isCyclic(key))
+        List<ForeignKey> wanted = targetDb.references().around(name).stream()
+                .filter(key -> emptiedNow || targetDb.references().isCyclic(key))
                 .toList();
         for (ForeignKey key : wanted) {
             if (dialect.catalog().foreignKeys(session, key.child().sibling("")).contains(key)) {
                 if (sink.options().getSchemaSaveMode() != SinkOptions.SchemaSaveMode.RECREATE_SCHEMA) {
                     dialect.notice("the foreign key " + key.name() + " of " + key.child()
                             + " is dropped for the load, and added again at its end");
-                    site.book()
+                    targetDb.store()
                             .owe(
                                     session,
-                                    new Chore(
+                                    new DeferredDdl(
                                             key.child(),
-                                            Chore.Stage.FOREIGN_KEY,
+                                            DeferredDdl.Stage.FOREIGN_KEY,
                                             key.name(),
                                             dialect.ddl().add(key)));
                 }

@@ -2,7 +2,7 @@ package io.jdbcsync.run;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Rejects;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,10 +42,10 @@ public final class Progress {
         final AtomicLong rejected = new AtomicLong();
         final List<Rejects.Reject> samples = new CopyOnWriteArrayList<>();
 
-        private Part(Extract extract, int passes) {
-            name = extract.label();
-            chunks = extract.chunks();
-            expected = extract.rows() * passes;
+        private Part(TablePlan tablePlan, int passes) {
+            name = tablePlan.label();
+            chunks = tablePlan.chunks();
+            expected = tablePlan.rows() * passes;
         }
 
         public String name() {
@@ -74,8 +74,8 @@ public final class Progress {
         }
     }
 
-    Part add(Extract extract, int passes) {
-        Part part = new Part(extract, passes);
+    Part add(TablePlan tablePlan, int passes) {
+        Part part = new Part(tablePlan, passes);
         parts.add(part);
         return part;
     }

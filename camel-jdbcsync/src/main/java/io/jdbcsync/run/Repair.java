@@ -31,7 +31,7 @@ final class Repair {
     private final Job job;
     private final Sink sink;
     // Opened for each step, since open sides hold a connection and a job may repair hundreds of tables.
-    private final Supplier<Sides> opener;
+    private final Supplier<ChunkPairs> opener;
     private final Fingerprints prints;
     private final Load load;
     private final Map<Long, Gap> gaps;
@@ -45,7 +45,7 @@ final class Repair {
     Repair(
             Job job,
             Sink sink,
-            Supplier<Sides> opener,
+            Supplier<ChunkPairs> opener,
             Fingerprints prints,
             Load load,
             List<String> key,
@@ -64,13 +64,13 @@ final class Repair {
 
     void removeExtra() {
         if (gaps.values().stream().anyMatch(gap -> gap.extra() > 0)) {
-            try (Sides sides = opener.get()) {
+            try (ChunkPairs sides = opener.get()) {
                 removeExtra(sides);
             }
         }
     }
 
-    private void removeExtra(Sides sides) {
+    private void removeExtra(ChunkPairs sides) {
         if (sides.isWider()) {
             sink.dialect()
                     .notice("the extra rows of " + load.table().name()
@@ -141,13 +141,13 @@ final class Repair {
 
     void writeMissing() {
         if (gaps.values().stream().anyMatch(gap -> gap.missing() + gap.different() > 0)) {
-            try (Sides sides = opener.get()) {
+            try (ChunkPairs sides = opener.get()) {
                 writeMissing(sides);
             }
         }
     }
 
-    private void writeMissing(Sides sides) {
+    private void writeMissing(ChunkPairs sides) {
         sides.read(
                 true,
                 feed -> feed.open().drain(batch -> {

@@ -2,19 +2,19 @@ package io.jdbcsync.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.connection.CommitLog;
 import io.jdbcsync.connection.Database;
-import io.jdbcsync.connection.Halt;
 import io.jdbcsync.connection.Retry;
 import io.jdbcsync.connection.Ticker;
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.dialect.Dialect;
-import io.jdbcsync.ledger.RunBook;
 import io.jdbcsync.ledger.RunEntry;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.ledger.RunStore;
 import io.jdbcsync.read.Source;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.read.Throttle;
 import io.jdbcsync.write.Sink;
 import java.io.Serializable;
@@ -43,28 +43,29 @@ public final class Run implements AutoCloseable {
 
     private final Job job;
     private final RunEntry entry;
-    private final @Nullable RunBook book;
+    private final @Nullable RunStore store;
     private final Source.Reading reading;
     private final Progress progress;
-    private final Halt halt;
-    private final Map<Extract, Progress.Part> parts = new LinkedHashMap<>();
-    private final Map<String, Extract> byId = new HashMap<>();
-    private final Map<Object, Site> sites = Collections.synchronizedMap(new LinkedHashMap<>());
+    private final Cancellation cancellation;
+    private final Map<TablePlan, Progress.Part> parts = new LinkedHashMap<>();
+    private final Map<String, TablePlan> byId = new HashMap<>();
+    private final Map<Object, TargetDatabase> targetDbs = Collections.synchronizedMap(new LinkedHashMap<>());
     private final Queue<String> unmarked = new ConcurrentLinkedQueue<>();
     private final @Nullable Throttle throttle;
     private final Ticker heartbeat;
 
-    private Run(Job job, Starter.Start start, @Nullable RunBook book, Progress progress, @Nullable Lane lane) {
+    private Run(Job job, Starter.Start start, @Nullable RunStore store, Progress progress, @Nullable Lane lane) {
         this.job = job;
-        this.book = book;
+        this.store = store;
         this.progress = progress;
         entry = start.entry();
         reading = start.reading();
-        halt = Halt.current();
-        reading.extracts()
-                .forEach(extract -> parts.put(
-                        extract, progress.add(extract, Math.max(1, job.stops().size()))));
-        reading.extracts().forEach(extract -> byId.put(extract.id(), extract));
+        cancellation = Cancellation.current();
+        reading.tablePlans()
+                .forEach(tablePlan -> parts.put(
+                        tablePlan,
+                        progress.add(tablePlan, Math.max(1, job.destinations().size()))));
+        reading.tablePlans().forEach(tablePlan -> byId.put(tablePlan.id(), tablePlan));
         Long rate = job.options().getMaxRowsPerSecond();
         throttle = rate == null ? null : new Throttle((double) rate / (lane == null ? 1 : lane.of()));
         progress.planned(entry.name().isEmpty() ? entry.uid() : entry.name());
@@ -74,44 +75,44 @@ public final class Run implements AutoCloseable {
                 mark();
             }
             if (lane == null && job.is(Job.Trait.ATOMIC)) {
-                recover(job, book, databases());
+                recover(job, store, databases());
             }
         });
     }
 
-    /** Starts or resumes the job; null if there is nothing to do. The thread's {@link Halt} governs the run. */
+    /** Starts or resumes the job; null if there is nothing to do. The thread's {@link Cancellation} governs the run. */
     public static @Nullable Run open(Job job, Progress progress, boolean restart) {
         job.transactions().warmUp();
         String id = job.id();
-        RunBook book = job.ledger() == null ? null : new RunBook(job.ledger(), id);
+        RunStore store = job.ledger() == null ? null : new RunStore(job.ledger(), id);
         List<Database> databases = job.databases();
-        databases.forEach(database -> Site.check(job, database, databases.size()));
-        if (book == null) {
+        databases.forEach(database -> TargetDatabase.check(job, database, databases.size()));
+        if (store == null) {
             LOG.warn(
                     "this route writes to no database and has no ledgerUrl, so a run that is cut short starts from the beginning");
-        } else if (job.stops().isEmpty() && !job.is(Job.Trait.DYNAMIC)) {
+        } else if (job.destinations().isEmpty() && !job.is(Job.Trait.DYNAMIC)) {
             LOG.warn("this route writes to no database, so a chunk that is cut short is sent again: at least once");
-        } else if (databases.size() > 1 && book.ledger().exists()) {
+        } else if (databases.size() > 1 && store.ledger().exists()) {
             // Whether or not this run is atomic, the last one may have been.
-            recover(job, book, databases);
+            recover(job, store, databases);
         }
-        Starter.Start start = new Starter(job, id, restart).start(book);
-        return start == null ? null : new Run(job, start, book, progress, null);
+        Starter.Start start = new Starter(job, id, restart).start(store);
+        return start == null ? null : new Run(job, start, store, progress, null);
     }
 
     /** Joins a run that another process leads, to work on the chunks that it hands out. */
     static Run join(Job job, Progress progress, Lane lane) {
-        RunBook book = new RunBook(requireNonNull(job.ledger()), lane.job());
+        RunStore store = new RunStore(requireNonNull(job.ledger()), lane.job());
         RunEntry entry =
-                book.last().filter(last -> last.uid().equals(lane.run())).orElseThrow(RunBook::replaced);
-        return new Run(job, new Starter.Start(entry, job.source().resume(lane.plan())), book, progress, lane);
+                store.last().filter(last -> last.uid().equals(lane.run())).orElseThrow(RunStore::replaced);
+        return new Run(job, new Starter.Start(entry, job.source().resume(lane.plan())), store, progress, lane);
     }
 
-    private static void recover(Job job, @Nullable RunBook book, List<Database> databases) {
-        if (book != null && job.transactions().isOurs()) {
+    private static void recover(Job job, @Nullable RunStore store, List<Database> databases) {
+        if (store != null && job.transactions().isOurs()) {
             databases.forEach(database -> Retry.run(() -> {
                 try {
-                    job.transactions().recover(book, database);
+                    job.transactions().recover(store, database);
                     return true;
                 } catch (SQLException e) {
                     throw database.failure(e);
@@ -126,35 +127,37 @@ public final class Run implements AutoCloseable {
     /** The chunks that are not done, in waves: each wave waits for the one before, as children wait for parents. */
     public List<List<Task>> waves() {
         Predicate<Task> done = done();
-        job.sinks().forEach(this::site);
+        job.sinks().forEach(this::targetDb);
         Map<Integer, List<Task>> waves = new TreeMap<>();
         long marked = 0;
-        for (Extract extract : extracts()) {
-            int depth =
-                    sites().stream().mapToInt(site -> site.depth(extract)).max().orElse(0);
-            for (int chunk = 0; chunk < extract.chunks(); chunk++) {
-                Task task = new Task(extract.id(), chunk);
+        for (TablePlan tablePlan : tablePlans()) {
+            int depth = targetDbs().stream()
+                    .mapToInt(targetDb -> targetDb.depth(tablePlan))
+                    .max()
+                    .orElse(0);
+            for (int chunk = 0; chunk < tablePlan.chunks(); chunk++) {
+                Task task = new Task(tablePlan.id(), chunk);
                 boolean isDone = done.test(task);
                 marked += isDone ? 1 : 0;
                 // Only its exchange tells where a chunk of a dynamic route went, and those targets must be finished
                 // too.
                 if (isDone && !job.is(Job.Trait.DYNAMIC)) {
-                    part(extract).done.incrementAndGet();
-                    part(extract).earlier.incrementAndGet();
+                    part(tablePlan).done.incrementAndGet();
+                    part(tablePlan).earlier.incrementAndGet();
                 } else {
                     waves.computeIfAbsent(depth, first -> new ArrayList<>()).add(task);
                 }
             }
         }
-        if (book != null && marked != entry.chunksDone()) {
-            book.countDone(entry, marked);
+        if (store != null && marked != entry.chunksDone()) {
+            store.countDone(entry, marked);
         }
         return List.copyOf(waves.values());
     }
 
     /** Which chunks the ledger has as done at this moment. */
     Predicate<Task> done() {
-        Set<String> done = book == null ? Set.of() : book.done(entry);
+        Set<String> done = store == null ? Set.of() : store.done(entry);
         return task -> done.contains(id(task));
     }
 
@@ -164,26 +167,26 @@ public final class Run implements AutoCloseable {
 
     /** Sends one chunk through the route until it is done, or fails for good. */
     void deliver(Task task, Consumer<Delivery> route) {
-        Extract extract = extract(task);
+        TablePlan tablePlan = tablePlan(task);
         Instant from = Instant.now();
         AtomicLong rows = new AtomicLong();
         boolean done = false;
         try {
-            halt.govern(() -> Retry.run(() -> {
-                try (Delivery delivery = new Delivery(this, extract, task.chunk())) {
+            cancellation.govern(() -> Retry.run(() -> {
+                try (Delivery delivery = new Delivery(this, tablePlan, task.chunk())) {
                     route.accept(delivery);
                     rows.set(delivery.conclude());
                     return true;
                 }
             }));
             done = true;
-            part(extract).done.incrementAndGet();
+            part(tablePlan).done.incrementAndGet();
             unmarked.add(id(task));
         } catch (SyncException e) {
-            throw halt.isPressed() ? Halt.stopped() : e.at(extract.label());
+            throw cancellation.isCancelled() ? Cancellation.stopped() : e.at(tablePlan.label());
         } finally {
             progress.record(new Progress.Span(
-                    part(extract).name(),
+                    part(tablePlan).name(),
                     String.valueOf(task.chunk()),
                     Thread.currentThread().getName(),
                     from,
@@ -198,9 +201,9 @@ public final class Run implements AutoCloseable {
         for (String chunk = unmarked.poll(); chunk != null; chunk = unmarked.poll()) {
             chunks.add(chunk);
         }
-        if (book != null) {
+        if (store != null) {
             try {
-                book.markDone(entry, chunks);
+                store.markDone(entry, chunks);
             } catch (SyncException e) {
                 unmarked.addAll(chunks);
                 throw e;
@@ -216,21 +219,21 @@ public final class Run implements AutoCloseable {
             return true;
         });
         if (job.is(Job.Trait.ATOMIC)) {
-            recover(job, book, databases());
+            recover(job, store, databases());
         }
-        sites().forEach(Site::finish);
-        if (book != null) {
+        targetDbs().forEach(TargetDatabase::finish);
+        if (store != null) {
             Retry.run(() -> {
                 checkCurrent();
                 if (job.source().isCumulative()) {
                     // A resumed run lists its files again, and only those that it has found count as loaded.
-                    book.replan(entry, reading.plan());
+                    store.replan(entry, reading.plan());
                 }
-                book.end(entry, RunEntry.State.DONE, storedRows(), "");
+                store.end(entry, RunEntry.State.DONE, storedRows(), "");
                 return true;
             });
             if (job.is(Job.Trait.ATOMIC)) {
-                book.forgetCommits();
+                store.forgetCommits();
             }
         }
     }
@@ -240,9 +243,9 @@ public final class Run implements AutoCloseable {
         heartbeat.close();
         Thread recording = Ticker.daemon("ledger", () -> {
             try {
-                if (book != null) {
+                if (store != null) {
                     mark();
-                    book.end(entry, RunEntry.State.FAILED, storedRows(), failure.getMessage());
+                    store.end(entry, RunEntry.State.FAILED, storedRows(), failure.getMessage());
                 }
             } catch (SyncException e) {
                 LOG.debug("could not record the failure", e);
@@ -256,46 +259,46 @@ public final class Run implements AutoCloseable {
     }
 
     void abandon(SyncException failure) {
-        if (book != null) {
-            book.end(entry, RunEntry.State.ABANDONED, 0, failure.getMessage());
+        if (store != null) {
+            store.end(entry, RunEntry.State.ABANDONED, 0, failure.getMessage());
         }
     }
 
     private long storedRows() {
-        return sites().stream().mapToLong(Site::storedRows).sum();
+        return targetDbs().stream().mapToLong(TargetDatabase::storedRows).sum();
     }
 
     void checkCurrent() {
-        if (book != null
-                && book.last()
+        if (store != null
+                && store.last()
                         .filter(last -> last.uid().equals(entry.uid()) && last.state() != RunEntry.State.ABANDONED)
                         .isEmpty()) {
-            throw RunBook.replaced();
+            throw RunStore.replaced();
         }
     }
 
-    Site site(Sink sink) {
-        Object key = Site.key(sink);
-        Site known = sites.get(key);
+    TargetDatabase targetDb(Sink sink) {
+        Object key = TargetDatabase.key(sink);
+        TargetDatabase known = targetDbs.get(key);
         if (known != null) {
             return known;
         }
         if (job.is(Job.Trait.DYNAMIC)) {
             job.check(sink);
-            Site.check(job, sink.database(), 2);
-            recover(job, book, List.of(sink.database()));
+            TargetDatabase.check(job, sink.database(), 2);
+            recover(job, store, List.of(sink.database()));
         }
-        return sites.computeIfAbsent(key, unknown -> new Site(this, sink));
+        return targetDbs.computeIfAbsent(key, unknown -> new TargetDatabase(this, sink));
     }
 
-    List<Site> sites() {
-        synchronized (sites) {
-            return List.copyOf(sites.values());
+    List<TargetDatabase> targetDbs() {
+        synchronized (targetDbs) {
+            return List.copyOf(targetDbs.values());
         }
     }
 
     private List<Database> databases() {
-        return sites().stream().map(Site::database).distinct().toList();
+        return targetDbs().stream().map(TargetDatabase::database).distinct().toList();
     }
 
     boolean isTwoPhase() {
@@ -311,17 +314,17 @@ public final class Run implements AutoCloseable {
         return alone ? 1 : job.options().threads();
     }
 
-    Extract extract(Task task) {
-        Extract extract = byId.get(task.table());
-        if (extract == null) {
+    TablePlan tablePlan(Task task) {
+        TablePlan tablePlan = byId.get(task.table());
+        if (tablePlan == null) {
             throw new SyncException(task.table() + " has gone since the run was planned");
         }
-        return extract;
+        return tablePlan;
     }
 
     boolean isIncrement(String table) {
-        Extract extract = byId.get(table);
-        return extract != null && extract.isIncrement();
+        TablePlan tablePlan = byId.get(table);
+        return tablePlan != null && tablePlan.isIncrement();
     }
 
     /** With the snapshot that this process holds now, which the stored plan may not name. */
@@ -329,12 +332,12 @@ public final class Run implements AutoCloseable {
         return reading.plan();
     }
 
-    List<Extract> extracts() {
-        return reading.extracts();
+    List<TablePlan> tablePlans() {
+        return reading.tablePlans();
     }
 
-    Progress.Part part(Extract extract) {
-        return requireNonNull(parts.get(extract));
+    Progress.Part part(TablePlan tablePlan) {
+        return requireNonNull(parts.get(tablePlan));
     }
 
     Feed throttled(Feed feed) {
@@ -351,11 +354,11 @@ public final class Run implements AutoCloseable {
 
     @Nullable
     CommitLog commitLog() {
-        return book;
+        return store;
     }
 
-    Halt halt() {
-        return halt;
+    Cancellation cancellation() {
+        return cancellation;
     }
 
     @Override

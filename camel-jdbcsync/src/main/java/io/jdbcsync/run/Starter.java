@@ -3,11 +3,11 @@ package io.jdbcsync.run;
 import static java.util.Objects.requireNonNullElse;
 
 import io.jdbcsync.data.SyncException;
-import io.jdbcsync.ledger.RunBook;
 import io.jdbcsync.ledger.RunEntry;
+import io.jdbcsync.ledger.RunStore;
 import io.jdbcsync.options.SourceOptions;
-import io.jdbcsync.read.Extract;
 import io.jdbcsync.read.Source;
+import io.jdbcsync.read.TablePlan;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -40,14 +40,14 @@ final class Starter {
 
     /** Null if the run that was named is finished. */
     @Nullable
-    Start start(@Nullable RunBook book) {
-        if (book == null) {
+    Start start(@Nullable RunStore store) {
+        if (store == null) {
             return fresh(null, Map.of());
         }
-        RunEntry last = book.last().orElse(null);
+        RunEntry last = store.last().orElse(null);
         RunEntry named = options.getRunId() == null
                 ? null
-                : book.named(options.getRunId()).orElse(null);
+                : store.named(options.getRunId()).orElse(null);
         if (named != null && named.state() == RunEntry.State.DONE) {
             LOG.info("the run {} is finished, so there is nothing to do", named.name());
             return null;
@@ -55,41 +55,41 @@ final class Starter {
             throw new SyncException(
                     "the run " + named.name() + " was abandoned for a newer one; give another runId, or --restart");
         } else if (last == null) {
-            return begin(book, null, Map.of());
+            return begin(store, null, Map.of());
         }
-        Choice choice = choose(book, last);
-        if (choice.aftermath().hasLosses()) {
-            choice.aftermath().forgetLosses(book);
+        Choice choice = choose(store, last);
+        if (choice.lost().hasLosses()) {
+            choice.lost().forgetLosses(store);
         } else if (choice.resumes()) {
             LOG.info("resuming the run that began {}", last.started().truncatedTo(ChronoUnit.SECONDS));
         }
-        return choice.resumes() ? resume(book, last) : begin(book, last, choice.marks());
+        return choice.resumes() ? resume(store, last) : begin(store, last, choice.marks());
     }
 
     /** The run that {@link #start} would give. Nothing is written. */
-    Start foresee(RunBook book) {
-        RunEntry last = book.last().orElse(null);
-        Choice choice = last == null ? null : choose(book, last);
+    Start foresee(RunStore store) {
+        RunEntry last = store.last().orElse(null);
+        Choice choice = last == null ? null : choose(store, last);
         return last != null && choice != null && choice.resumes()
-                ? new Start(last, job.source().resume(book.plan(last)))
+                ? new Start(last, job.source().resume(store.plan(last)))
                 : fresh(last, choice == null ? Map.of() : choice.marks());
     }
 
-    private record Choice(boolean resumes, Map<String, String> marks, Aftermath aftermath) {}
+    private record Choice(boolean resumes, Map<String, String> marks, LostTargets lost) {}
 
-    private Choice choose(RunBook book, RunEntry last) {
+    private Choice choose(RunStore store, RunEntry last) {
         Map<String, String> marks =
-                new HashMap<>(job.source().marks(book.plan(last), last.state() == RunEntry.State.DONE));
-        Aftermath aftermath = new Aftermath(job, id, last, empties() ? Set.of() : marks.keySet());
-        marks.keySet().removeAll(aftermath.lostSources());
+                new HashMap<>(job.source().marks(store.plan(last), last.state() == RunEntry.State.DONE));
+        LostTargets lost = new LostTargets(job, id, last, empties() ? Set.of() : marks.keySet());
+        marks.keySet().removeAll(lost.lostSources());
         boolean mine =
                 !restart && (options.getRunId() == null || options.getRunId().equals(last.name()));
-        if (!aftermath.hasLosses()) {
-            return new Choice(mine && last.isOpen(), marks, aftermath);
+        if (!lost.hasLosses()) {
+            return new Choice(mine && last.isOpen(), marks, lost);
         }
         // A new run would double the survivors that have no key, so the old one makes up for what is lost.
         boolean whole = options.getCursorColumn() == null && !job.source().isCumulative();
-        return new Choice(mine && whole && aftermath.hasSurvivorsWithoutKey(), marks, aftermath);
+        return new Choice(mine && whole && lost.hasSurvivorsWithoutKey(), marks, lost);
     }
 
     /** A mode that empties the target needs every file again. */
@@ -97,24 +97,24 @@ final class Starter {
         return job.sinks().stream().anyMatch(sink -> sink.options().empties());
     }
 
-    private Start resume(RunBook book, RunEntry run) {
-        Source.Reading reading = job.source().resume(book.plan(run));
+    private Start resume(RunStore store, RunEntry run) {
+        Source.Reading reading = job.source().resume(store.plan(run));
         return guarded(reading, () -> {
             probe(reading);
-            book.reopen(run);
+            store.reopen(run);
             return new Start(run, reading);
         });
     }
 
-    private Start begin(RunBook book, @Nullable RunEntry last, Map<String, String> marks) {
+    private Start begin(RunStore store, @Nullable RunEntry last, Map<String, String> marks) {
         Start fresh = fresh(last, marks);
         Source.Reading reading = fresh.reading();
         RunEntry wanted = fresh.entry();
         RunEntry stored = guarded(reading, () -> {
             probe(reading);
-            new Preflight(job, id, wanted, reading.extracts()).check();
-            book.ledger().create();
-            return book.start(wanted, reading.plan());
+            new Preflight(job, id, wanted, reading.tablePlans()).check();
+            store.ledger().create();
+            return store.start(wanted, reading.plan());
         });
         if (stored.uid().equals(wanted.uid())) {
             return new Start(stored, reading);
@@ -124,7 +124,7 @@ final class Starter {
             throw new SyncException("another run of this job has just begun; start this one when that has ended");
         }
         LOG.info("another process has just begun this job, so its plan is taken");
-        return new Start(stored, job.source().resume(book.plan(stored)));
+        return new Start(stored, job.source().resume(store.plan(stored)));
     }
 
     private void probe(Source.Reading reading) {
@@ -159,7 +159,7 @@ final class Starter {
                 now,
                 now,
                 0,
-                reading.extracts().stream().mapToLong(Extract::chunks).sum(),
+                reading.tablePlans().stream().mapToLong(TablePlan::chunks).sum(),
                 0,
                 "");
         return new Start(entry, reading);

@@ -3,8 +3,8 @@ package io.jdbcsync.run;
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
-import io.jdbcsync.read.Extract;
 import io.jdbcsync.read.Source;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.References;
 import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.TargetNames;
@@ -25,28 +25,29 @@ public final class Verifier {
     public static List<Verdict> verify(Job job, boolean repair) {
         try (Source.Reading reading = job.source().plan(Map.of())) {
             List<Verdict> verdicts = new ArrayList<>();
-            for (Job.Stop stop : job.stops()) {
-                List<Comparison> these = comparisons(job, stop, reading.extracts());
+            for (Job.Destination destination : job.destinations()) {
+                List<Comparison> these = comparisons(job, destination, reading.tablePlans());
 
                 List<Verdict> found = these.stream()
                         .map(comparison -> comparison.judge(repair))
                         .toList();
-                verdicts.addAll(repair ? repair(stop.sink(), these, found) : found);
+                verdicts.addAll(repair ? repair(destination.sink(), these, found) : found);
             }
             return verdicts;
         }
     }
 
-    private static List<Comparison> comparisons(Job job, Job.Stop stop, List<Extract> extracts) {
-        if (stop.sink().statement() != null) {
+    private static List<Comparison> comparisons(Job job, Job.Destination destination, List<TablePlan> tablePlans) {
+        if (destination.sink().statement() != null) {
             throw SyncException.mistake("a sink with query has no table to compare; name its table instead");
         }
-        TargetNames names = Site.names(stop.sink(), extracts);
-        Map<TableName, List<Extract>> sources = new LinkedHashMap<>();
-        extracts.forEach(extract -> sources.computeIfAbsent(names.of(stop.shape(extract)), name -> new ArrayList<>())
-                .add(extract));
+        TargetNames names = TargetDatabase.names(destination.sink(), tablePlans);
+        Map<TableName, List<TablePlan>> sources = new LinkedHashMap<>();
+        tablePlans.forEach(
+                tablePlan -> sources.computeIfAbsent(names.of(destination.shape(tablePlan)), name -> new ArrayList<>())
+                        .add(tablePlan));
         return sources.entrySet().stream()
-                .map(entry -> new Comparison(job, stop, entry.getValue(), entry.getKey()))
+                .map(entry -> new Comparison(job, destination, entry.getValue(), entry.getKey()))
                 .toList();
     }
 

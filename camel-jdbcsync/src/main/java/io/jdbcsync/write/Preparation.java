@@ -9,7 +9,7 @@ import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Parameters;
 import io.jdbcsync.dialect.Session;
-import io.jdbcsync.ledger.Chore;
+import io.jdbcsync.ledger.DeferredDdl;
 import io.jdbcsync.options.SinkOptions;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -108,8 +108,8 @@ public final class Preparation {
     }
 
     /** The indexes that a created table gets once it is loaded. */
-    public List<Chore> chores(boolean keyLater) {
-        List<Chore> chores = new ArrayList<>();
+    public List<DeferredDdl> deferredDdl(boolean keyLater) {
+        List<DeferredDdl> deferredDdl = new ArrayList<>();
         Table table = outcome();
         for (Index index : creates() ? table.indexes() : List.<Index>of()) {
             boolean primary = index.role() == Index.Role.PRIMARY;
@@ -119,11 +119,14 @@ public final class Preparation {
                         .notice(name + " gets no index on " + String.join(", ", index.columns())
                                 + ", since the target cannot index that");
             } else if (!statement.isEmpty()) {
-                chores.add(new Chore(
-                        name, primary ? Chore.Stage.PRIMARY_KEY : Chore.Stage.INDEX, index.name(), statement));
+                deferredDdl.add(new DeferredDdl(
+                        name,
+                        primary ? DeferredDdl.Stage.PRIMARY_KEY : DeferredDdl.Stage.INDEX,
+                        index.name(),
+                        statement));
             }
         }
-        return chores;
+        return deferredDdl;
     }
 
     /** The table that takes the rows until they replace the target's: its written columns, and its key. */

@@ -2,7 +2,7 @@ package io.jdbcsync.cli.seatunnel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jdbcsync.connection.Halt;
+import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.data.Json;
 import io.jdbcsync.data.Message;
 import io.jdbcsync.data.Rows;
@@ -33,7 +33,7 @@ public final class ConsoleSink extends Plugin implements Processor {
         Message.each(rows, row -> {
             if (prints) {
                 LOG.info("{} {} {}", rows.table().name().name(), row.kind(), Json.row(row.values()));
-                Halt.current().sleep(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
+                Cancellation.current().sleep(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
             }
         });
     }

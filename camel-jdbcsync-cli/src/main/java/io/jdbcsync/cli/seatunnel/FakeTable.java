@@ -16,7 +16,7 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.read.TablePlan;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
@@ -123,10 +123,10 @@ final class FakeTable {
         return Integer.parseInt(options.text(key, String.valueOf(otherwise)));
     }
 
-    Extract extract(long seed, int readers) {
+    TablePlan extract(long seed, int readers) {
         int splits = listed != null ? 1 : readers * number("split.num", 1);
         long rows = listed != null ? listed.size() : (long) readers * number("row.num", 5);
-        return new Extract() {
+        return new TablePlan() {
             @Override
             public String id() {
                 return table.name().toString();

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** One job's runs, with their plans, the chunks that are done, and the outcomes of two-phase commits. */
-public final class RunBook implements CommitLog {
+public final class RunStore implements CommitLog {
     private static final int PIECE = 30_000;
     private static final String RUNS =
             "SELECT job, run_no, run_uid, scope_id, run_name, state, job_label, started, seen, row_count, chunks, chunks_done, message FROM @run";
@@ -28,7 +28,7 @@ public final class RunBook implements CommitLog {
     private final Ledger ledger;
     private final String job;
 
-    public RunBook(Ledger ledger, String job) {
+    public RunStore(Ledger ledger, String job) {
         this.ledger = ledger;
         this.job = job;
     }
@@ -37,7 +37,7 @@ public final class RunBook implements CommitLog {
     public static List<RunEntry> all(Ledger ledger) {
         return ledger.exists()
                 ? ledger.ask(session ->
-                        session.query(ledger.sql(RUNS + " ORDER BY started DESC, run_no DESC"), RunBook::entry))
+                        session.query(ledger.sql(RUNS + " ORDER BY started DESC, run_no DESC"), RunStore::entry))
                 : List.of();
     }
 
@@ -75,7 +75,7 @@ public final class RunBook implements CommitLog {
         return session
                 .query(
                         ledger.sql(RUNS + " WHERE job = ? AND run_no = (SELECT MAX(run_no) FROM @run WHERE job = ?)"),
-                        RunBook::entry,
+                        RunStore::entry,
                         job,
                         job)
                 .stream()
@@ -90,7 +90,7 @@ public final class RunBook implements CommitLog {
         return ledger
                 .ask(session -> session.query(
                         ledger.sql(RUNS + " WHERE job = ? AND run_name = ? ORDER BY run_no DESC"),
-                        RunBook::entry,
+                        RunStore::entry,
                         job,
                         name))
                 .stream()

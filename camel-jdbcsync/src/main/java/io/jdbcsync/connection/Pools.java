@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Connections with the dialect's settings: from pools of ours, or from the user's, which gets them back as they were. */
-final class Supply implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Supply.class);
+final class Pools implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Pools.class);
 
     private final Dialect dialect;
     private final Connector connector;
@@ -44,7 +44,7 @@ final class Supply implements AutoCloseable {
 
     private record Before(List<String> settings, boolean autoCommit, int isolation, int timeout) {}
 
-    Supply(Dialect dialect, Connector connector) {
+    Pools(Dialect dialect, Connector connector) {
         this.dialect = dialect;
         this.connector = connector;
         options = dialect.options().connection();
@@ -145,7 +145,7 @@ final class Supply implements AutoCloseable {
     private HikariDataSource pool(Database.Role role, AtomicReference<@Nullable Connection> first) {
         HikariConfig config = new HikariConfig();
         config.setPoolName("jdbcsync-" + role.name().toLowerCase(Locale.ROOT));
-        config.setDataSource(new Plug(() -> {
+        config.setDataSource(new ConnectorDataSource(() -> {
             Connection made = first.getAndSet(null);
             return made != null ? made : connect(role);
         }));

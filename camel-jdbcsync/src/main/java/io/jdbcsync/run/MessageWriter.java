@@ -10,7 +10,7 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Session;
-import io.jdbcsync.ledger.Chore;
+import io.jdbcsync.ledger.DeferredDdl;
 import io.jdbcsync.write.Preparation;
 import io.jdbcsync.write.Rejects;
 import io.jdbcsync.write.Sink;
@@ -30,7 +30,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes messages that belong to no run. They have no receipt, so only a key makes a repeated one harmless. */
-public final class Mailbox {
+public final class MessageWriter {
     private static final int MOST_SHAPES = 10_000;
 
     private final Sink sink;
@@ -43,7 +43,7 @@ public final class Mailbox {
 
     private record Ready(Target target, @Nullable Rejects rejects) {}
 
-    public Mailbox(Sink sink, Transactions transactions) {
+    public MessageWriter(Sink sink, Transactions transactions) {
         this.sink = sink;
         this.transactions = transactions;
         names = new TargetNames(sink, List.of());
@@ -159,7 +159,8 @@ public final class Mailbox {
         } else {
             plan.check();
             session.execute(plan.statements(false, true));
-            session.execute(plan.chores(false).stream().map(Chore::statement).toList());
+            session.execute(
+                    plan.deferredDdl(false).stream().map(DeferredDdl::statement).toList());
             session.execute(Preparation.customSql(sink, shape));
             prepared.add(name);
         }

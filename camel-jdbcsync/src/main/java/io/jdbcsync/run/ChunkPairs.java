@@ -13,9 +13,9 @@ import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.options.SourceOptions;
 import io.jdbcsync.read.DatabaseSource;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.read.DatabaseTablePlan;
 import io.jdbcsync.read.Source;
-import io.jdbcsync.read.TableExtract;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.read.Throttle;
 import io.jdbcsync.transform.Transform;
 import io.jdbcsync.write.Mapping;
@@ -36,8 +36,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The chunks of a source and of its target, both as rows in the target's types. */
-final class Sides implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Sides.class);
+final class ChunkPairs implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ChunkPairs.class);
 
     final List<Feed> source = new ArrayList<>();
     final List<Feed> target = new ArrayList<>();
@@ -47,28 +47,28 @@ final class Sides implements AutoCloseable {
     private final Source.Reading reading;
     private boolean wider;
 
-    Sides(Job job, Job.Stop stop, List<Extract> extracts, Table table, Mapping mapping) {
+    ChunkPairs(Job job, Job.Destination destination, List<TablePlan> tablePlans, Table table, Mapping mapping) {
         this.job = job;
-        reading = openTarget(stop, extracts, table, mapping);
+        reading = openTarget(destination, tablePlans, table, mapping);
         try {
-            pair(stop, extracts, table, mapping);
+            pair(destination, tablePlans, table, mapping);
         } catch (RuntimeException e) {
             reading.close();
             throw e;
         }
     }
 
-    private void pair(Job.Stop stop, List<Extract> extracts, Table table, Mapping mapping) {
-        TableExtract mirror = (TableExtract) reading.extracts().get(0);
-        TableExtract alike = extracts.size() == 1
-                        && stop.transforms().isEmpty()
+    private void pair(Job.Destination destination, List<TablePlan> tablePlans, Table table, Mapping mapping) {
+        DatabaseTablePlan mirror = (DatabaseTablePlan) reading.tablePlans().get(0);
+        DatabaseTablePlan alike = tablePlans.size() == 1
+                        && destination.transforms().isEmpty()
                         && mapping.isPlain()
-                        && extracts.get(0) instanceof TableExtract one
+                        && tablePlans.get(0) instanceof DatabaseTablePlan one
                 ? mirror.cutLike(one)
                 : null;
-        Dialect dialect = stop.sink().dialect();
+        Dialect dialect = destination.sink().dialect();
         if (alike != null && dialect.checksum(mapping.columns(), "") != null) {
-            TableExtract original = (TableExtract) extracts.get(0);
+            DatabaseTablePlan original = (DatabaseTablePlan) tablePlans.get(0);
             List<Integer> unequal = new CopyOnWriteArrayList<>();
             inParallel(IntStream.range(0, alike.chunks()).boxed().toList(), chunk -> {
                 List<String> ours = Retry.run(() -> original.checksum(chunk));
@@ -84,17 +84,18 @@ final class Sides implements AutoCloseable {
             });
             return;
         }
-        for (Extract extract : extracts) {
-            Table shape = stop.shape(extract);
-            Mapping own = new Mapping(stop.sink(), shape, table, false);
+        for (TablePlan tablePlan : tablePlans) {
+            Table shape = destination.shape(tablePlan);
+            Mapping own = new Mapping(destination.sink(), shape, table, false);
             if (!Set.copyOf(own.columns()).equals(Set.copyOf(mapping.columns()))) {
                 throw new SyncException("the sources of " + table.name()
                         + " have different columns, so they cannot be compared together");
             }
             int[] order =
                     mapping.columns().stream().mapToInt(own.columns()::indexOf).toArray();
-            for (int chunk = 0; chunk < extract.chunks(); chunk++) {
-                Feed rows = Transform.applyAll(stop.transforms(), new Rows(extract.table(), extract.feed(chunk), null))
+            for (int chunk = 0; chunk < tablePlan.chunks(); chunk++) {
+                Feed rows = Transform.applyAll(
+                                destination.transforms(), new Rows(tablePlan.table(), tablePlan.feed(chunk), null))
                         .feed();
                 source.add(converted(rows, own).map(() -> batch -> batch.pick(order), false));
             }
@@ -107,7 +108,8 @@ final class Sides implements AutoCloseable {
         return wider;
     }
 
-    private Source.Reading openTarget(Job.Stop stop, List<Extract> extracts, Table table, Mapping mapping) {
+    private Source.Reading openTarget(
+            Job.Destination destination, List<TablePlan> tablePlans, Table table, Mapping mapping) {
         SourceOptions ours = job.options();
         Options options = Options.of(null);
         TableName name = table.name();
@@ -121,10 +123,10 @@ final class Sides implements AutoCloseable {
                         .map(column -> Names.quote(column.name()))
                         .collect(joining(",")));
         options.source().setParallelism(ours.getParallelism());
-        List<Extract.Bounds> bounds =
-                extracts.stream().map(Extract::bounds).distinct().toList();
-        wider = !bounds.equals(List.of(Extract.Bounds.NONE)) || ours.getWhereCondition() != null;
-        if (wider && bounds.size() == 1 && stop.transforms().isEmpty()) {
+        List<TablePlan.Bounds> bounds =
+                tablePlans.stream().map(TablePlan::bounds).distinct().toList();
+        wider = !bounds.equals(List.of(TablePlan.Bounds.NONE)) || ours.getWhereCondition() != null;
+        if (wider && bounds.size() == 1 && destination.transforms().isEmpty()) {
             Options narrow = new Options(options.connection(), new SourceOptions(), options.sink());
             narrow.source().setColumns(options.source().getColumns());
             narrow.source().setWhereCondition(ours.getWhereCondition());
@@ -133,7 +135,7 @@ final class Sides implements AutoCloseable {
             narrow.source().setPartitionUpperBound(bounds.get(0).upper());
             try {
                 Source.Reading filtered =
-                        new DatabaseSource(stop.sink().database(), narrow, job.transactions()).plan(Map.of());
+                        new DatabaseSource(destination.sink().database(), narrow, job.transactions()).plan(Map.of());
                 wider = false;
                 return filtered;
             } catch (SyncException e) {
@@ -143,7 +145,7 @@ final class Sides implements AutoCloseable {
                         e.getMessage());
             }
         }
-        return new DatabaseSource(stop.sink().database(), options, job.transactions()).plan(Map.of());
+        return new DatabaseSource(destination.sink().database(), options, job.transactions()).plan(Map.of());
     }
 
     /** A value that the target cannot hold stays as it is, and so shows as a difference. */

@@ -8,7 +8,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The data source that HikariCP wants, around a way to connect. */
-record Plug(Kerberos.Connect connect) implements DataSource {
+record ConnectorDataSource(Kerberos.Connect connect) implements DataSource {
     @Override
     public Connection getConnection() throws SQLException {
         return connect.run();

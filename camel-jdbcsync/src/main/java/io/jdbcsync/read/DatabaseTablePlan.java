@@ -16,8 +16,8 @@ import org.apache.camel.util.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /** A table or query of a database, cut into chunks. */
-public final class TableExtract implements Extract {
-    private final Subject subject;
+public final class DatabaseTablePlan implements TablePlan {
+    private final Relation relation;
     private final Scan scan;
     private final Split split;
     private final Window window;
@@ -25,10 +25,10 @@ public final class TableExtract implements Extract {
     private final Context context;
 
     /** What all of a plan's tables share. */
-    record Context(Moment moment, SourceOptions options, Transactions transactions) {}
+    record Context(RunSnapshot snapshot, SourceOptions options, Transactions transactions) {}
 
-    TableExtract(Subject subject, Scan scan, Split split, Window window, long rows, Context context) {
-        this.subject = subject;
+    DatabaseTablePlan(Relation relation, Scan scan, Split split, Window window, long rows, Context context) {
+        this.relation = relation;
         this.scan = scan;
         this.split = split;
         this.window = window;
@@ -42,7 +42,7 @@ public final class TableExtract implements Extract {
                 "id",
                 id(),
                 "wish",
-                subject.position(),
+                relation.position(),
                 "database",
                 name.database(),
                 "schema",
@@ -75,24 +75,24 @@ public final class TableExtract implements Extract {
 
     /** Whether it may read this table, as far as a query's text tells. */
     boolean mayRead(TableName other) {
-        String query = subject.wish().query();
-        TableName here = context.moment().here();
+        String query = relation.spec().query();
+        TableName here = context.snapshot().here();
         return query == null
                 ? table().name().equals(other)
-                : other.database().equals(here.database()) && Subject.mentions(query, other, here);
+                : other.database().equals(here.database()) && Relation.mentions(query, other, here);
     }
 
     /**
      * This table, cut at the other's values; null unless that is sure to cut it without gap or overlap, which text in
      * another collation is not.
      */
-    public @Nullable TableExtract cutLike(TableExtract other) {
+    public @Nullable DatabaseTablePlan cutLike(DatabaseTablePlan other) {
         Split model = other.split;
         boolean alike = (model.way() == Split.Way.WHOLE || model.way() == Split.Way.RANGE)
                 && model.key().stream().allMatch(key -> {
-                    Column own = subject.all().find(key.name()) < 0
+                    Column own = relation.all().find(key.name()) < 0
                             ? null
-                            : subject.all().column(key.name());
+                            : relation.all().column(key.name());
                     return own != null
                             && key.type().kind() != Kind.TEXT
                             && own.type().isTwinOf(key.type())
@@ -100,14 +100,14 @@ public final class TableExtract implements Extract {
                 });
         Split same = alike
                 ? new Split(
-                        model.way(), subject.all().columns(Column.names(model.key())), model.cuts(), model.parts(), "")
+                        model.way(), relation.all().columns(Column.names(model.key())), model.cuts(), model.parts(), "")
                 : null;
-        return same == null ? null : new TableExtract(subject, scan, same, window, rows, context);
+        return same == null ? null : new DatabaseTablePlan(relation, scan, same, window, rows, context);
     }
 
     /** The chunk's row count and hash, computed by the server; empty if it cannot. */
     public List<String> checksum(int chunk) {
-        Moment.View view = context.moment().view();
+        RunSnapshot.View view = context.snapshot().view();
         try (Session session = view.session()) {
             String query = scan.dialect()
                     .checksum(table().columns(), split.narrow(scan, chunk).fromWhere(view.clause(), List.of()));
@@ -116,13 +116,13 @@ public final class TableExtract implements Extract {
                     : session.query(query, row -> List.of(Session.text(row, 1), Session.text(row, 2)))
                             .get(0);
         } catch (SQLException e) {
-            throw context.moment().failure(view, e);
+            throw context.snapshot().failure(view, e);
         }
     }
 
     private ChunkFeed chunk(int chunk) {
         return new ChunkFeed(
-                context.moment(),
+                context.snapshot(),
                 split.narrow(scan, chunk),
                 table().columns(),
                 context.options().getFetchSize(),
@@ -131,12 +131,12 @@ public final class TableExtract implements Extract {
 
     @Override
     public String id() {
-        return subject.id();
+        return relation.id();
     }
 
     @Override
     public Table table() {
-        return subject.picked();
+        return relation.picked();
     }
 
     @Override
@@ -162,12 +162,12 @@ public final class TableExtract implements Extract {
     @Override
     public String sql(int chunk) {
         return "SELECT " + scan.dialect().quote(table().columnNames())
-                + split.narrow(scan, chunk).fromWhere(context.moment().clause(), List.of());
+                + split.narrow(scan, chunk).fromWhere(context.snapshot().clause(), List.of());
     }
 
     @Override
     public Bounds bounds() {
-        return subject.wish().bounds();
+        return relation.spec().bounds();
     }
 
     @Override
@@ -182,6 +182,6 @@ public final class TableExtract implements Extract {
 
     @Override
     public boolean isCutByPrimaryKey() {
-        return !split.key().isEmpty() && subject.all().primaryKey().containsAll(Column.names(split.key()));
+        return !split.key().isEmpty() && relation.all().primaryKey().containsAll(Column.names(split.key()));
     }
 }

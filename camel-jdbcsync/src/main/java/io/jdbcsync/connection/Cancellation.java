@@ -10,20 +10,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The stop button of a run. It cancels statements instead of interrupting threads, which embedded databases do not survive. */
-public final class Halt {
-    private static final ThreadLocal<@Nullable Halt> CURRENT = new ThreadLocal<>();
+public final class Cancellation {
+    private static final ThreadLocal<@Nullable Cancellation> CURRENT = new ThreadLocal<>();
 
-    private final CountDownLatch pressed = new CountDownLatch(1);
+    private final CountDownLatch cancelled = new CountDownLatch(1);
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
 
     /** The one that governs this thread's work. */
-    public static Halt current() {
-        Halt halt = CURRENT.get();
-        return halt != null ? halt : new Halt();
+    public static Cancellation current() {
+        Cancellation cancellation = CURRENT.get();
+        return cancellation != null ? cancellation : new Cancellation();
     }
 
     public <T> T govern(Supplier<T> work) {
-        Halt outer = CURRENT.get();
+        Cancellation outer = CURRENT.get();
         CURRENT.set(this);
         try {
             return work.get();
@@ -32,18 +32,18 @@ public final class Halt {
         }
     }
 
-    public void press() {
-        pressed.countDown();
+    public void cancel() {
+        cancelled.countDown();
         // Each on its own thread, since a frozen server does not answer a cancel either.
         sessions.forEach(session -> Ticker.daemon("cancel", session::cancel));
     }
 
-    public boolean isPressed() {
-        return pressed.getCount() == 0;
+    public boolean isCancelled() {
+        return cancelled.getCount() == 0;
     }
 
     public void check() {
-        if (isPressed()) {
+        if (isCancelled()) {
             throw stopped();
         }
     }
@@ -54,7 +54,7 @@ public final class Halt {
 
     public void sleep(long nanos) {
         try {
-            if (pressed.await(nanos, TimeUnit.NANOSECONDS)) {
+            if (cancelled.await(nanos, TimeUnit.NANOSECONDS)) {
                 throw stopped();
             }
         } catch (InterruptedException e) {

@@ -4,10 +4,10 @@ import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
-import io.jdbcsync.ledger.RunBook;
 import io.jdbcsync.ledger.RunEntry;
-import io.jdbcsync.ledger.TargetBook;
+import io.jdbcsync.ledger.RunStore;
 import io.jdbcsync.ledger.TargetEntry;
+import io.jdbcsync.ledger.TargetStore;
 import io.jdbcsync.write.Sink;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,26 +18,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What has become of the last run's targets: a table that is gone or empty has lost what its receipts claim. */
-final class Aftermath {
-    private static final Logger LOG = LoggerFactory.getLogger(Aftermath.class);
+final class LostTargets {
+    private static final Logger LOG = LoggerFactory.getLogger(LostTargets.class);
 
     private final List<Loss> losses = new ArrayList<>();
     private final List<Loss> survivors = new ArrayList<>();
 
-    private record Loss(Sink sink, TargetBook book, TargetEntry target, Set<String> sources) {}
+    private record Loss(Sink sink, TargetStore store, TargetEntry target, Set<String> sources) {}
 
     /** @param marked the sources of which the next run would skip what earlier ones have copied */
-    Aftermath(Job job, String id, RunEntry last, Set<String> marked) {
+    LostTargets(Job job, String id, RunEntry last, Set<String> marked) {
         Set<Object> seen = new HashSet<>();
         for (Sink sink : job.sinks()) {
-            TargetBook book = Site.book(sink, id);
-            if (seen.add(Site.key(sink)) && book.ledger().exists()) {
-                for (TargetEntry target : sink.database().ask(Database.Role.LEDGER, book::targets)) {
+            TargetStore store = TargetDatabase.store(sink, id);
+            if (seen.add(TargetDatabase.key(sink)) && store.ledger().exists()) {
+                for (TargetEntry target : sink.database().ask(Database.Role.LEDGER, store::targets)) {
                     // Another process's new run may own the targets by now; this one will adopt that run.
                     boolean current =
                             target.scope().equals(last.scope()) && target.state() != TargetEntry.State.CLAIMED;
                     if ((current || !marked.isEmpty()) && !target.is(TargetEntry.Fact.STATEMENT)) {
-                        inspect(sink, book, target, id, current, marked);
+                        inspect(sink, store, target, id, current, marked);
                     }
                 }
             }
@@ -45,20 +45,20 @@ final class Aftermath {
     }
 
     private void inspect(
-            Sink sink, TargetBook book, TargetEntry target, String id, boolean current, Set<String> marked) {
+            Sink sink, TargetStore store, TargetEntry target, String id, boolean current, Set<String> marked) {
         sink.database().run(Database.Role.LEDGER, session -> {
-            Set<String> sources = current ? book.sources(session, target, false) : new HashSet<>();
+            Set<String> sources = current ? store.sources(session, target, false) : new HashSet<>();
             if (!marked.isEmpty()) {
-                book.sources(session, target, true).stream()
+                store.sources(session, target, true).stream()
                         .filter(marked::contains)
                         .forEach(sources::add);
             }
             if (current || !sources.isEmpty()) {
                 boolean staging = target.is(TargetEntry.Fact.STAGED) && target.state() == TargetEntry.State.PREPARED;
-                TableName name = staging ? Site.staging(id, target.table()) : target.table();
+                TableName name = staging ? TargetDatabase.staging(id, target.table()) : target.table();
                 boolean lost = sink.describe(session, name) == null
                         || (!sources.isEmpty() && !sink.hasRows(session, name, List.of()));
-                (lost ? losses : survivors).add(new Loss(sink, book, target, sources));
+                (lost ? losses : survivors).add(new Loss(sink, store, target, sources));
             }
         });
     }
@@ -87,13 +87,13 @@ final class Aftermath {
     }
 
     /** The marks go first: a receipt that is forgotten behind a mark would never be missed. */
-    void forgetLosses(RunBook runs) {
+    void forgetLosses(RunStore runs) {
         runs.last().ifPresent(runs::forgetDone);
         for (Loss loss : losses) {
             LOG.info("{} is gone or empty, so it is copied again", loss.target().table());
             loss.sink()
                     .database()
-                    .run(Database.Role.LEDGER, session -> loss.book().forget(session, loss.target(), loss.sources()));
+                    .run(Database.Role.LEDGER, session -> loss.store().forget(session, loss.target(), loss.sources()));
         }
     }
 }

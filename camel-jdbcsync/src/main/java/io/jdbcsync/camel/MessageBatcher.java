@@ -2,7 +2,7 @@ package io.jdbcsync.camel;
 
 import io.jdbcsync.data.Message;
 import io.jdbcsync.data.SyncException;
-import io.jdbcsync.run.Mailbox;
+import io.jdbcsync.run.MessageWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -12,10 +12,10 @@ import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
 
 /** Gathers messages into one transaction, until there are enough or the first has waited long enough. */
-final class Gatherer implements AutoCloseable {
+final class MessageBatcher implements AutoCloseable {
     private static final int DEFAULT_SIZE = 1000;
 
-    private final Mailbox mailbox;
+    private final MessageWriter target;
     private final int size;
     private final long millis;
     // One thread writes, which keeps the messages' order.
@@ -26,8 +26,8 @@ final class Gatherer implements AutoCloseable {
 
     private record Waiting(Exchange exchange, List<Message> messages, AsyncCallback callback) {}
 
-    Gatherer(Mailbox mailbox, int size, long millis) {
-        this.mailbox = mailbox;
+    MessageBatcher(MessageWriter target, int size, long millis) {
+        this.target = target;
         this.size = size > 0 ? size : DEFAULT_SIZE;
         this.millis = millis;
     }
@@ -59,7 +59,7 @@ final class Gatherer implements AutoCloseable {
 
     private void write(List<Waiting> batch) {
         try {
-            mailbox.write(Message.toRows(
+            target.write(Message.toRows(
                     batch.stream().flatMap(one -> one.messages().stream()).toList()));
             batch.forEach(one -> one.exchange().getMessage().setHeader(JdbcSyncConstants.ROW_COUNT, (long)
                     one.messages().size()));

@@ -5,7 +5,7 @@ import io.jdbcsync.data.Table;
 import org.jspecify.annotations.Nullable;
 
 /** One table's part of a plan. */
-public interface Extract {
+public interface TablePlan {
     /** The part of a table that the user has asked for. */
     record Bounds(
             @Nullable String column,

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param position that of its wish among the job's
  * @param picked the columns that are copied
  */
-record Subject(int position, Wish wish, Table all, Table picked) {
+record Relation(int position, TableSpec spec, Table all, Table picked) {
     private static final String NAME = "(?:\"[^\"]++\"|`[^`]++`|[\\p{L}_][\\p{L}\\p{N}_$]*+)";
     private static final Pattern PLAIN_QUERY = Pattern.compile(
             "select\\s++(?:\\*|N(?:\\s*+,\\s*+N)*+)\\s*+from\\s++(N(?:\\.N){0,2})(?:\\s++(?:where|order)\\s(?!.*\\b(?:union|connect|group|model)\\b).*)?"
@@ -57,17 +57,17 @@ record Subject(int position, Wish wish, Table all, Table picked) {
                 .find();
     }
 
-    static Subject describe(
-            Session session, Dialect dialect, int position, Wish wish, TableName name, List<String> columns)
+    static Relation describe(
+            Session session, Dialect dialect, int position, TableSpec spec, TableName name, List<String> columns)
             throws SQLException {
         Catalog catalog = dialect.catalog();
-        String query = wish.query();
+        String query = spec.query();
         Table all =
                 query == null || (plainTable(query) != null && !name.name().isEmpty() && mentions(query, name, name))
                         ? catalog.describe(session, name)
                         : null;
         if (query != null) {
-            String whole = whole(dialect, wish, query);
+            String whole = whole(dialect, spec, query);
             List<Column> result = catalog.columns(
                     session,
                     dialect.lacks(Dialect.Lack.SUBQUERIES)
@@ -95,7 +95,7 @@ record Subject(int position, Wish wish, Table all, Table picked) {
         all = dialect.lacks(Dialect.Lack.ENFORCED_KEYS) && !dialect.lacks(Dialect.Lack.WRITING)
                 ? withTrueKeys(session, dialect, all)
                 : all;
-        return new Subject(position, wish, all, columns.isEmpty() ? all : all.with(all.columns(columns)));
+        return new Relation(position, spec, all, columns.isEmpty() ? all : all.with(all.columns(columns)));
     }
 
     /** A key that the source does not enforce may be repeated, and an upsert by it would merge rows. */
@@ -115,28 +115,28 @@ record Subject(int position, Wish wish, Table all, Table picked) {
 
     String id() {
         String name = all.name().toString();
-        return wish.query() == null && name.length() <= 200
+        return spec.query() == null && name.length() <= 200
                 ? name
                 : name.substring(0, Math.min(name.length(), 100)) + "#"
-                        + Names.digest(name, wish.query()).substring(0, 12);
+                        + Names.digest(name, spec.query()).substring(0, 12);
     }
 
     String label() {
         return all.name().name().isEmpty() ? "the query" : all.name().toString();
     }
 
-    private static boolean takesBounds(Dialect dialect, Wish wish, String query) {
-        return (wish.column() != null || wish.isBounded())
+    private static boolean takesBounds(Dialect dialect, TableSpec spec, String query) {
+        return (spec.column() != null || spec.isBounded())
                 && new Parameters(dialect, query).list().equals(List.of("?", "?"));
     }
 
     /** The query for all rows, with the outermost bounds where it has parameters. */
-    private static String whole(Dialect dialect, Wish wish, String query) {
-        if (!takesBounds(dialect, wish, query)) {
+    private static String whole(Dialect dialect, TableSpec spec, String query) {
+        if (!takesBounds(dialect, spec, query)) {
             return Parameters.bare(query);
         }
         List<String> bounds =
-                List.of(requireNonNullElse(wish.lower(), "-" + FAR), requireNonNullElse(wish.upper(), FAR));
+                List.of(requireNonNullElse(spec.lower(), "-" + FAR), requireNonNullElse(spec.upper(), FAR));
         return new Parameters(dialect, query)
                 .replace(i -> isNumber(bounds.get(i)) ? Split.number(bounds.get(i)) : dialect.text(bounds.get(i)));
     }
@@ -148,23 +148,23 @@ record Subject(int position, Wish wish, Table all, Table picked) {
     /** Ranges for the query's own parameters; null unless they are plainly half-open, since any others would overlap. */
     @Nullable
     Split parameterSplit(Dialect dialect, SourceOptions options) {
-        String query = wish.query();
+        String query = spec.query();
         if (query == null
-                || !takesBounds(dialect, wish, query)
-                || !isNumber(wish.lower())
-                || !isNumber(wish.upper())
+                || !takesBounds(dialect, spec, query)
+                || !isNumber(spec.lower())
+                || !isNumber(spec.upper())
                 || !HALF_OPEN
                         .matcher(new Parameters(dialect, query).replace(i -> "\0"))
                         .matches()
                 || options.getSplitMode() == SourceOptions.SplitMode.MOD) {
             return null;
         }
-        BigDecimal low = new BigDecimal(wish.lower());
-        BigDecimal span = new BigDecimal(wish.upper()).subtract(low);
+        BigDecimal low = new BigDecimal(spec.lower());
+        BigDecimal span = new BigDecimal(spec.upper()).subtract(low);
         double bySize = options.getSplitSize() == null ? 10 : Math.ceil(span.doubleValue() / options.getSplitSize());
         int chunks = !options.isEnableConcurrentRead()
                 ? 1
-                : wish.chunks() != null ? wish.chunks() : (int) Math.max(1, Math.min(bySize, 100_000));
+                : spec.chunks() != null ? spec.chunks() : (int) Math.max(1, Math.min(bySize, 100_000));
         List<List<String>> cuts = Splitter.steps(low, span, chunks, span.scale());
         return span.signum() <= 0
                 ? null
@@ -173,22 +173,22 @@ record Subject(int position, Wish wish, Table all, Table picked) {
 
     /** @param open whether the query keeps its parameters for each chunk to fill */
     Scan scan(Dialect dialect, SourceOptions options, boolean open) {
-        String query = wish.query();
+        String query = spec.query();
         Scan scan =
-                new Scan(dialect, all, query == null ? null : open ? query : whole(dialect, wish, query), List.of());
+                new Scan(dialect, all, query == null ? null : open ? query : whole(dialect, spec, query), List.of());
         List<String> filters = new ArrayList<>();
         if (options.getWhereCondition() != null) {
             filters.add(Scan.enclosed(Parameters.bare(options.getWhereCondition())
                     .substring("where".length())
                     .strip()));
         }
-        if (wish.isBounded() && (query == null || !takesBounds(dialect, wish, query))) {
-            List<Column> key = Splitter.key(dialect, all, wish);
+        if (spec.isBounded() && (query == null || !takesBounds(dialect, spec, query))) {
+            List<Column> key = Splitter.key(dialect, all, spec);
             if (key.isEmpty()) {
                 throw new SyncException("it has no key for the partition bounds to apply to; name partitionColumn");
             }
-            bound(filters, scan, key.get(0), ">", wish.lower());
-            bound(filters, scan, key.get(0), "<", wish.upper());
+            bound(filters, scan, key.get(0), ">", spec.lower());
+            bound(filters, scan, key.get(0), "<", spec.upper());
         }
         if (!filters.isEmpty() && query != null && dialect.lacks(Dialect.Lack.SUBQUERIES)) {
             throw new SyncException(

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** One job's targets in one database, with their receipts and chores. */
-public final class TargetBook {
+public final class TargetStore {
     private static final String TARGETS =
             "SELECT table_database, table_schema, table_name, run_uid, scope_id, state, facts FROM @target WHERE job = ?";
 
@@ -28,7 +28,7 @@ public final class TargetBook {
     private final Ledger ledger;
     private final String job;
 
-    public TargetBook(Ledger ledger, String job) {
+    public TargetStore(Ledger ledger, String job) {
         this.ledger = ledger;
         this.job = job;
     }
@@ -38,12 +38,12 @@ public final class TargetBook {
     }
 
     public List<TargetEntry> targets(Session session) throws SQLException {
-        return session.query(ledger.sql(TARGETS), TargetBook::entry, job);
+        return session.query(ledger.sql(TARGETS), TargetStore::entry, job);
     }
 
     public Optional<TargetEntry> target(Session session, TableName table) throws SQLException {
         return session
-                .query(ledger.sql(TARGETS + " AND target_id = ?"), TargetBook::entry, job, TargetEntry.id(table))
+                .query(ledger.sql(TARGETS + " AND target_id = ?"), TargetStore::entry, job, TargetEntry.id(table))
                 .stream()
                 .findFirst();
     }
@@ -166,7 +166,7 @@ public final class TargetBook {
         String query = ledger.sql("SELECT run_uid FROM @target WHERE job = ? AND target_id = ? AND state = 'PREPARED'");
         if (!session.text(ledger.database().dialect().holdingRow(query), job, target)
                 .equals(uid)) {
-            throw RunBook.replaced();
+            throw RunStore.replaced();
         }
     }
 
@@ -211,11 +211,12 @@ public final class TargetBook {
     }
 
     /** Chores belong to the table, not the job: a table that still lacks its key must not look keyless to another. */
-    public List<Chore> chores(Session session, TableName table) throws SQLException {
+    public List<DeferredDdl> deferredDdl(Session session, TableName table) throws SQLException {
         return session.query(
                 ledger.sql(
                         "SELECT stage, object_name, statement_text FROM @chore WHERE target_id = ? ORDER BY stage DESC, chore_id"),
-                row -> new Chore(table, Chore.Stage.valueOf(row.getString(1)), Session.text(row, 2), row.getString(3)),
+                row -> new DeferredDdl(
+                        table, DeferredDdl.Stage.valueOf(row.getString(1)), Session.text(row, 2), row.getString(3)),
                 TargetEntry.id(table));
     }
 
@@ -224,21 +225,21 @@ public final class TargetBook {
         return Set.copyOf(session.texts(ledger.sql("SELECT DISTINCT target_id FROM @chore")));
     }
 
-    public void owe(Session session, Chore chore) throws SQLException {
+    public void owe(Session session, DeferredDdl deferred) throws SQLException {
         ledger.insert(
                 session,
                 "INSERT INTO @chore (target_id, chore_id, stage, object_name, statement_text) VALUES (?, ?, ?, ?, ?)",
-                TargetEntry.id(chore.table()),
-                Names.digest(chore.statement()),
-                chore.stage().name(),
-                chore.name(),
-                chore.statement());
+                TargetEntry.id(deferred.table()),
+                Names.digest(deferred.statement()),
+                deferred.stage().name(),
+                deferred.name(),
+                deferred.statement());
     }
 
-    public void settle(Session session, Chore chore) throws SQLException {
+    public void settle(Session session, DeferredDdl deferred) throws SQLException {
         session.update(
                 ledger.sql("DELETE FROM @chore WHERE target_id = ? AND chore_id = ?"),
-                TargetEntry.id(chore.table()),
-                Names.digest(chore.statement()));
+                TargetEntry.id(deferred.table()),
+                Names.digest(deferred.statement()));
     }
 }

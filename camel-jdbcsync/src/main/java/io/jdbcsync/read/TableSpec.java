@@ -16,7 +16,7 @@ import org.apache.camel.util.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /** One table or query as the user asked for it, with the options that may differ from table to table. */
-record Wish(
+record TableSpec(
         @Nullable String table,
         @Nullable String query,
         @Nullable String column,
@@ -35,7 +35,7 @@ record Wish(
             "useSelectCount",
             "skipAnalyze");
 
-    static List<Wish> all(Options options) {
+    static List<TableSpec> all(Options options) {
         SourceOptions source = options.source();
         String query = options.connection().getQuery();
         if (source.getTableList() != null) {
@@ -61,7 +61,7 @@ record Wish(
         return tables.stream().map(table -> of(source, Map.of("table", table))).toList();
     }
 
-    private static Wish of(SourceOptions source, Map<String, Object> entry) {
+    private static TableSpec of(SourceOptions source, Map<String, Object> entry) {
         for (String key : entry.keySet()) {
             if (!KEYS.contains(key)) {
                 throw SyncException.mistake("tableList has no key " + key + Names.suggestion(key, KEYS));
@@ -75,7 +75,7 @@ record Wish(
         } else if (!entry.containsKey("table") && !entry.containsKey("query")) {
             throw SyncException.mistake("each entry of tableList needs a table or a query");
         }
-        return new Wish(
+        return new TableSpec(
                 get.apply("table", null),
                 get.apply("query", null),
                 get.apply("partitionColumn", source.getPartitionColumn()),
@@ -90,8 +90,8 @@ record Wish(
         return lower != null || upper != null;
     }
 
-    Extract.Bounds bounds() {
-        return isBounded() ? new Extract.Bounds(column, lower, upper) : Extract.Bounds.NONE;
+    TablePlan.Bounds bounds() {
+        return isBounded() ? new TablePlan.Bounds(column, lower, upper) : TablePlan.Bounds.NONE;
     }
 
     List<@Nullable Object> identity() {

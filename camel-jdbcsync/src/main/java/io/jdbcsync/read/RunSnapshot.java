@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A run's snapshot, kept alive, and replaced with a notice if the source loses it. */
-final class Moment implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Moment.class);
+final class RunSnapshot implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RunSnapshot.class);
 
     private static final int MOST_LOSSES = 5;
 
@@ -34,7 +34,7 @@ final class Moment implements AutoCloseable {
     /** A session, and what follows a table's name in it. */
     record View(Session session, String clause, @Nullable Snapshot of) {}
 
-    Moment(Database database, SourceOptions options, List<TableName> tables, boolean hasQueries) {
+    RunSnapshot(Database database, SourceOptions options, List<TableName> tables, boolean hasQueries) {
         this.database = database;
         this.options = options;
         this.tables = tables;

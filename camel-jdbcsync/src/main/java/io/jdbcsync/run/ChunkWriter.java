@@ -10,7 +10,7 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.ledger.Receipt;
 import io.jdbcsync.ledger.TargetEntry;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.Rejects;
 import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.Target;
@@ -19,21 +19,21 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one chunk to one target, once: the rows and their receipt commit together or not at all. */
-final class ChunkWrite {
+final class ChunkWriter {
     private final Run run;
-    private final Site site;
+    private final TargetDatabase targetDb;
     private final Sink sink;
-    private final Extract extract;
+    private final TablePlan tablePlan;
     private final TableName name;
     private final Transactions transactions;
     private final boolean joined;
     private int commits;
 
-    ChunkWrite(Run run, Site site, Sink sink, Extract extract, TableName name) {
+    ChunkWriter(Run run, TargetDatabase targetDb, Sink sink, TablePlan tablePlan, TableName name) {
         this.run = run;
-        this.site = site;
+        this.targetDb = targetDb;
         this.sink = sink;
-        this.extract = extract;
+        this.tablePlan = tablePlan;
         this.name = name;
         transactions = run.job().transactions();
         joined = transactions.isActive();
@@ -54,10 +54,10 @@ final class ChunkWrite {
             return 0;
         }
         boolean direct = false;
-        Site.Ready ready = null;
+        TargetDatabase.Ready ready = null;
         try {
-            Site.Ready target =
-                    transactions.outside(() -> site.ready(sink, extract, rows.table(), name, receipt != null));
+            TargetDatabase.Ready target =
+                    transactions.outside(() -> targetDb.ready(sink, tablePlan, rows.table(), name, receipt != null));
             ready = target;
             direct = receipt != null && target.insertsFirst(!joined);
             Target.Way way = new Target.Way(direct, joined && transactions.isTwoPhase(), receipt == null);
@@ -68,7 +68,7 @@ final class ChunkWrite {
                             Transactions.Span.ONE_DATABASE, sink.options().getTransactionTimeoutSec(), work);
         } catch (SyncException e) {
             // Another writer may have been first, or a commit may have succeeded unheard.
-            if (e.failure() != Failure.TRANSIENT && !run.halt().isPressed() && isFiled(receipt)) {
+            if (e.failure() != Failure.TRANSIENT && !run.cancellation().isCancelled() && isFiled(receipt)) {
                 return again(rows, receipt, e);
             } else if (direct && ready != null && e.failure() == Failure.DUPLICATE) {
                 ready.upsertFromNowOn();
@@ -85,7 +85,7 @@ final class ChunkWrite {
         }
     }
 
-    private String advice(Site.@Nullable Ready ready) {
+    private String advice(TargetDatabase.@Nullable Ready ready) {
         return ready != null && ready.entry().is(TargetEntry.Fact.CREATED)
                 ? "To give a column another type, drop " + name
                         + " and set columnTypes=COLUMN:TYPE; rejectTable sets such rows aside."
@@ -100,10 +100,10 @@ final class ChunkWrite {
     }
 
     private boolean isFiled(@Nullable Receipt receipt) {
-        return receipt != null && transactions.outside(() -> site.isFiled(receipt));
+        return receipt != null && transactions.outside(() -> targetDb.isFiled(receipt));
     }
 
-    private long store(Site.Ready ready, Rows rows, @Nullable Receipt receipt, Target.Way way) {
+    private long store(TargetDatabase.Ready ready, Rows rows, @Nullable Receipt receipt, Target.Way way) {
         Session session = null;
         try {
             session = transactions.join(sink.database());
@@ -111,14 +111,15 @@ final class ChunkWrite {
             Rejects rejects = ready.rejects();
             Rejects.Counts counts = Rejects.write(rejects, session, ready.target(), feed, way);
             if (rejects != null && counts.rejected() > 0) {
-                rejects.check(site.rejectedSoFar(session) + counts.rejected(), null);
+                rejects.check(targetDb.rejectedSoFar(session) + counts.rejected(), null);
             }
             if (receipt != null) {
-                site.book().file(session, receipt, counts.rows(), counts.rejected());
+                targetDb.store().file(session, receipt, counts.rows(), counts.rejected());
             } else {
-                site.book().fence(session, TargetEntry.id(name), run.entry().uid());
+                targetDb.store()
+                        .fence(session, TargetEntry.id(name), run.entry().uid());
             }
-            Progress.Part part = run.part(extract);
+            Progress.Part part = run.part(tablePlan);
             transactions.afterCommit(() -> {
                 part.written.addAndGet(counts.rows());
                 if (part.rejected.getAndAdd(counts.rejected()) < Rejects.SAMPLES) {

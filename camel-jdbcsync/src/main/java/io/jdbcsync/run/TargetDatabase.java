@@ -11,9 +11,9 @@ import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.ledger.Receipt;
-import io.jdbcsync.ledger.TargetBook;
 import io.jdbcsync.ledger.TargetEntry;
-import io.jdbcsync.read.Extract;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.write.References;
 import io.jdbcsync.write.Rejects;
 import io.jdbcsync.write.Sink;
@@ -31,14 +31,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One database that a run writes to, with its targets. */
-final class Site {
+final class TargetDatabase {
     private final Run run;
     private final Database database;
-    private final TargetBook book;
+    private final TargetStore store;
     private final String job;
     private final Map<Sink, TargetNames> names = new ConcurrentHashMap<>();
     private final Map<List<Object>, Ready> ready = new ConcurrentHashMap<>();
-    private final Map<Extract, List<TableName>> expected = new HashMap<>();
+    private final Map<TablePlan, List<TableName>> expected = new HashMap<>();
     private final Map<TableName, Integer> streams = new HashMap<>();
     private final References references;
 
@@ -57,25 +57,25 @@ final class Site {
         }
     }
 
-    Site(Run run, Sink first) {
+    TargetDatabase(Run run, Sink first) {
         this.run = run;
         database = first.database();
         job = run.entry().job();
         Ledger home = run.job().ledger();
-        book = home != null && home.isAt(database, first.options().getLedgerSchema())
-                ? new TargetBook(home, job)
-                : book(first, job);
-        book.ledger().create();
-        for (Job.Stop stop : run.job().stops()) {
-            for (Extract extract :
-                    key(stop.sink()).equals(key(first)) && stop.sink().statement() == null
-                            ? run.extracts()
-                            : List.<Extract>of()) {
-                Table shape = stop.shape(extract);
+        store = home != null && home.isAt(database, first.options().getLedgerSchema())
+                ? new TargetStore(home, job)
+                : store(first, job);
+        store.ledger().create();
+        for (Job.Destination destination : run.job().destinations()) {
+            for (TablePlan tablePlan : key(destination.sink()).equals(key(first))
+                            && destination.sink().statement() == null
+                    ? run.tablePlans()
+                    : List.<TablePlan>of()) {
+                Table shape = destination.shape(tablePlan);
                 if (!shape.name().name().isEmpty()
-                        || stop.sink().all().connection().getTable() != null) {
-                    TableName name = name(stop.sink(), shape);
-                    expected.computeIfAbsent(extract, unknown -> new ArrayList<>())
+                        || destination.sink().all().connection().getTable() != null) {
+                    TableName name = name(destination.sink(), shape);
+                    expected.computeIfAbsent(tablePlan, unknown -> new ArrayList<>())
                             .add(name);
                     streams.merge(name, 1, Integer::sum);
                 }
@@ -89,8 +89,8 @@ final class Site {
         return Arrays.asList(sink.database(), sink.options().getLedgerSchema());
     }
 
-    static TargetBook book(Sink sink, String job) {
-        return new TargetBook(new Ledger(sink.database(), sink.options().getLedgerSchema()), job);
+    static TargetStore store(Sink sink, String job) {
+        return new TargetStore(new Ledger(sink.database(), sink.options().getLedgerSchema()), job);
     }
 
     static TableName staging(String job, TableName table) {
@@ -120,8 +120,8 @@ final class Site {
         return database;
     }
 
-    TargetBook book() {
-        return book;
+    TargetStore store() {
+        return store;
     }
 
     References references() {
@@ -133,29 +133,30 @@ final class Site {
     }
 
     private TargetNames names(Sink sink) {
-        return names(sink, run.extracts());
+        return names(sink, run.tablePlans());
     }
 
-    static TargetNames names(Sink sink, List<Extract> extracts) {
+    static TargetNames names(Sink sink, List<TablePlan> tablePlans) {
         return new TargetNames(
-                sink, extracts.stream().map(extract -> extract.table().name()).toList());
+                sink,
+                tablePlans.stream().map(tablePlan -> tablePlan.table().name()).toList());
     }
 
-    int depth(Extract extract) {
-        return expected.getOrDefault(extract, List.of()).stream()
+    int depth(TablePlan tablePlan) {
+        return expected.getOrDefault(tablePlan, List.of()).stream()
                 .mapToInt(references::depth)
                 .max()
                 .orElse(0);
     }
 
     boolean isFiled(Receipt receipt) {
-        return database.ask(Database.Role.LEDGER, session -> book.has(session, receipt));
+        return database.ask(Database.Role.LEDGER, session -> store.has(session, receipt));
     }
 
     /** @param whole whether the rows are a whole chunk, with a receipt */
-    Ready ready(Sink sink, Extract extract, Table shape, TableName name, boolean whole) {
+    Ready ready(Sink sink, TablePlan tablePlan, Table shape, TableName name, boolean whole) {
         // Files of one shape share what is ready.
-        List<Object> key = List.of(sink, run.job().source().isCumulative() ? "" : extract, shape, whole);
+        List<Object> key = List.of(sink, run.job().source().isCumulative() ? "" : tablePlan, shape, whole);
         Ready known = ready.get(key);
         if (known != null) {
             return known;
@@ -165,10 +166,10 @@ final class Site {
                 boolean alone = whole
                         && streams.getOrDefault(name, 0) == 1
                         && !run.job().is(Job.Trait.OPAQUE);
-                return book.ledger()
+                return store.ledger()
                         .locked(
                                 job,
-                                (session, held) -> new Preparer(run, this, sink, extract, shape, session)
+                                (session, held) -> new Preparer(run, this, sink, tablePlan, shape, session)
                                         .ready(name, whole, alone, held));
             });
         }
@@ -185,16 +186,16 @@ final class Site {
 
     /** Chunks with rejects commit one at a time, so that their sum is exact. */
     long rejectedSoFar(Session session) throws SQLException {
-        book.ledger().take(session, rejectLock());
-        return book.rejected(session, run.entry());
+        store.ledger().take(session, rejectLock());
+        return store.rejected(session, run.entry());
     }
 
     long storedRows() {
-        return database.once(Database.Role.LEDGER, session -> book.rows(session, run.entry()));
+        return database.once(Database.Role.LEDGER, session -> store.rows(session, run.entry()));
     }
 
     void finish() {
-        book.ledger().locked(job, (session, held) -> {
+        store.ledger().locked(job, (session, held) -> {
             new Finisher(run, this, session).finish();
             return true;
         });
