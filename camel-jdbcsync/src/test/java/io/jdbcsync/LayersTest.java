@@ -12,8 +12,10 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     private static final List<List<String>> LAYERS = List.of(
             List.of("camel"),
+            List.of("verify", "apply", "cluster"),
             List.of("run"),
-            List.of("read", "write", "transform"),
+            List.of("plan"),
+            List.of("read", "write", "schema", "transform"),
             List.of("ledger"),
             List.of("connection"),
             List.of("dialect"),

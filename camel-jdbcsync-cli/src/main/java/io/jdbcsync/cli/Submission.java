@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.jdbcsync.camel.ClusterRoutes;
 import io.jdbcsync.cli.seatunnel.AssertSink;
+import io.jdbcsync.cluster.Cluster;
+import io.jdbcsync.cluster.Lane;
+import io.jdbcsync.cluster.Leader;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.options.Secrets;
-import io.jdbcsync.run.Cluster;
-import io.jdbcsync.run.Lane;
-import io.jdbcsync.run.Leader;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;

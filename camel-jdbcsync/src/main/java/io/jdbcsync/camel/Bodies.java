@@ -1,5 +1,6 @@
 package io.jdbcsync.camel;
 
+import io.jdbcsync.apply.Debezium;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Json;
 import io.jdbcsync.data.Kind;
@@ -10,7 +11,6 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.transform.Debezium;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package io.jdbcsync.camel;
 
-import io.jdbcsync.run.Cluster;
-import io.jdbcsync.run.Lane;
-import io.jdbcsync.run.Leader;
+import io.jdbcsync.cluster.Cluster;
+import io.jdbcsync.cluster.Lane;
+import io.jdbcsync.cluster.Leader;
 import io.jdbcsync.run.Progress;
 import java.util.List;
 import java.util.function.IntFunction;

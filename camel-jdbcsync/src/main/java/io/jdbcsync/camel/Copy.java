@@ -1,11 +1,11 @@
 package io.jdbcsync.camel;
 
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.run.Forecast;
 import io.jdbcsync.run.Forecaster;
-import io.jdbcsync.run.Job;
 import io.jdbcsync.run.Verdict;
-import io.jdbcsync.run.Verifier;
 import io.jdbcsync.transform.Transform;
+import io.jdbcsync.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -5,7 +5,7 @@ import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.ledger.RunEntry;
 import io.jdbcsync.run.Progress;
 import io.jdbcsync.run.Status;
-import io.jdbcsync.write.Sink;
+import io.jdbcsync.schema.Sink;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

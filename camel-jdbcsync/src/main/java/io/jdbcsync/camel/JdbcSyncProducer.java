@@ -1,13 +1,13 @@
 package io.jdbcsync.camel;
 
+import io.jdbcsync.apply.Debezium;
+import io.jdbcsync.apply.MessageWriter;
 import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Message;
 import io.jdbcsync.data.Rows;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.run.Delivery;
-import io.jdbcsync.run.MessageWriter;
-import io.jdbcsync.transform.Debezium;
-import io.jdbcsync.write.Sink;
+import io.jdbcsync.schema.Sink;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.AsyncCallback;

@@ -1,8 +1,8 @@
 package io.jdbcsync.camel;
 
+import io.jdbcsync.apply.MessageWriter;
 import io.jdbcsync.data.Message;
 import io.jdbcsync.data.SyncException;
-import io.jdbcsync.run.MessageWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;

@@ -1,10 +1,10 @@
 package io.jdbcsync.camel;
 
+import io.jdbcsync.apply.Debezium;
 import io.jdbcsync.data.Message;
 import io.jdbcsync.data.Row;
 import io.jdbcsync.data.Rows;
 import io.jdbcsync.dialect.Types;
-import io.jdbcsync.transform.Debezium;
 import io.jdbcsync.transform.SqlTransform;
 import io.jdbcsync.transform.Steps;
 import io.jdbcsync.transform.Transform;

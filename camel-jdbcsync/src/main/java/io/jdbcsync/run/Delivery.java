@@ -10,7 +10,7 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.ledger.Receipt;
 import io.jdbcsync.ledger.TargetEntry;
 import io.jdbcsync.read.TablePlan;
-import io.jdbcsync.write.Sink;
+import io.jdbcsync.schema.Sink;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;

@@ -35,11 +35,11 @@ public final class Progress {
         private final String name;
         private final int chunks;
         private final long expected;
-        final AtomicLong done = new AtomicLong();
+        public final AtomicLong done = new AtomicLong();
         final AtomicLong earlier = new AtomicLong();
         final AtomicLong read = new AtomicLong();
-        final AtomicLong written = new AtomicLong();
-        final AtomicLong rejected = new AtomicLong();
+        public final AtomicLong written = new AtomicLong();
+        public final AtomicLong rejected = new AtomicLong();
         final List<Rejects.Reject> samples = new CopyOnWriteArrayList<>();
 
         private Part(TablePlan tablePlan, int passes) {

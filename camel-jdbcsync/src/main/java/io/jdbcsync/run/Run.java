@@ -2,6 +2,7 @@ package io.jdbcsync.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jdbcsync.cluster.Lane;
 import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.connection.CommitLog;
 import io.jdbcsync.connection.Database;
@@ -13,10 +14,11 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.ledger.RunEntry;
 import io.jdbcsync.ledger.RunStore;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.Source;
 import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.read.Throttle;
-import io.jdbcsync.write.Sink;
+import io.jdbcsync.schema.Sink;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -101,7 +103,7 @@ public final class Run implements AutoCloseable {
     }
 
     /** Joins a run that another process leads, to work on the chunks that it hands out. */
-    static Run join(Job job, Progress progress, Lane lane) {
+    public static Run join(Job job, Progress progress, Lane lane) {
         RunStore store = new RunStore(requireNonNull(job.ledger()), lane.job());
         RunEntry entry =
                 store.last().filter(last -> last.uid().equals(lane.run())).orElseThrow(RunStore::replaced);
@@ -156,7 +158,7 @@ public final class Run implements AutoCloseable {
     }
 
     /** Which chunks the ledger has as done at this moment. */
-    Predicate<Task> done() {
+    public Predicate<Task> done() {
         Set<String> done = store == null ? Set.of() : store.done(entry);
         return task -> done.contains(id(task));
     }
@@ -166,7 +168,7 @@ public final class Run implements AutoCloseable {
     }
 
     /** Sends one chunk through the route until it is done, or fails for good. */
-    void deliver(Task task, Consumer<Delivery> route) {
+    public void deliver(Task task, Consumer<Delivery> route) {
         TablePlan tablePlan = tablePlan(task);
         Instant from = Instant.now();
         AtomicLong rows = new AtomicLong();
@@ -196,7 +198,7 @@ public final class Run implements AutoCloseable {
         }
     }
 
-    synchronized void mark() {
+    public synchronized void mark() {
         List<String> chunks = new ArrayList<>();
         for (String chunk = unmarked.poll(); chunk != null; chunk = unmarked.poll()) {
             chunks.add(chunk);
@@ -277,7 +279,7 @@ public final class Run implements AutoCloseable {
         }
     }
 
-    TargetDatabase targetDb(Sink sink) {
+    public TargetDatabase targetDb(Sink sink) {
         Object key = TargetDatabase.key(sink);
         TargetDatabase known = targetDbs.get(key);
         if (known != null) {
@@ -291,7 +293,7 @@ public final class Run implements AutoCloseable {
         return targetDbs.computeIfAbsent(key, unknown -> new TargetDatabase(this, sink));
     }
 
-    List<TargetDatabase> targetDbs() {
+    public List<TargetDatabase> targetDbs() {
         synchronized (targetDbs) {
             return List.copyOf(targetDbs.values());
         }
@@ -306,7 +308,7 @@ public final class Run implements AutoCloseable {
     }
 
     /** As many chunks at once as the options and the targets allow. */
-    int threads() {
+    public int threads() {
         boolean alone = job.sinks().stream().anyMatch(sink -> sink.dialect().lacks(Dialect.Lack.CONCURRENT_WRITERS));
         if (alone && job.options().getParallelism() != null && job.options().getParallelism() > 1) {
             LOG.warn("parallelism is replaced by 1: the target takes one writer at a time");
@@ -314,7 +316,7 @@ public final class Run implements AutoCloseable {
         return alone ? 1 : job.options().threads();
     }
 
-    TablePlan tablePlan(Task task) {
+    public TablePlan tablePlan(Task task) {
         TablePlan tablePlan = byId.get(task.table());
         if (tablePlan == null) {
             throw new SyncException(task.table() + " has gone since the run was planned");
@@ -328,7 +330,7 @@ public final class Run implements AutoCloseable {
     }
 
     /** With the snapshot that this process holds now, which the stored plan may not name. */
-    String plan() {
+    public String plan() {
         return reading.plan();
     }
 
@@ -336,7 +338,7 @@ public final class Run implements AutoCloseable {
         return reading.tablePlans();
     }
 
-    Progress.Part part(TablePlan tablePlan) {
+    public Progress.Part part(TablePlan tablePlan) {
         return requireNonNull(parts.get(tablePlan));
     }
 
@@ -344,11 +346,11 @@ public final class Run implements AutoCloseable {
         return throttle == null ? feed : feed.watched(throttle);
     }
 
-    Job job() {
+    public Job job() {
         return job;
     }
 
-    RunEntry entry() {
+    public RunEntry entry() {
         return entry;
     }
 

@@ -6,6 +6,7 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.ledger.RunEntry;
 import io.jdbcsync.ledger.RunStore;
 import io.jdbcsync.options.SourceOptions;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.Source;
 import io.jdbcsync.read.TablePlan;
 import java.time.Instant;

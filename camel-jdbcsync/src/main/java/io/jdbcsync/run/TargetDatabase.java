@@ -13,13 +13,14 @@ import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.ledger.Receipt;
 import io.jdbcsync.ledger.TargetEntry;
 import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.TablePlan;
-import io.jdbcsync.write.References;
+import io.jdbcsync.schema.References;
+import io.jdbcsync.schema.Sink;
+import io.jdbcsync.schema.TargetNames;
 import io.jdbcsync.write.Rejects;
-import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.TableTarget;
 import io.jdbcsync.write.Target;
-import io.jdbcsync.write.TargetNames;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,7 +32,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One database that a run writes to, with its targets. */
-final class TargetDatabase {
+public final class TargetDatabase {
     private final Run run;
     private final Database database;
     private final TargetStore store;
@@ -57,7 +58,7 @@ final class TargetDatabase {
         }
     }
 
-    TargetDatabase(Run run, Sink first) {
+    public TargetDatabase(Run run, Sink first) {
         this.run = run;
         database = first.database();
         job = run.entry().job();
@@ -116,11 +117,11 @@ final class TargetDatabase {
         }
     }
 
-    Database database() {
+    public Database database() {
         return database;
     }
 
-    TargetStore store() {
+    public TargetStore store() {
         return store;
     }
 
@@ -128,7 +129,7 @@ final class TargetDatabase {
         return references;
     }
 
-    TableName name(Sink sink, Table shape) {
+    public TableName name(Sink sink, Table shape) {
         return names.computeIfAbsent(sink, this::names).of(shape);
     }
 
@@ -136,7 +137,7 @@ final class TargetDatabase {
         return names(sink, run.tablePlans());
     }
 
-    static TargetNames names(Sink sink, List<TablePlan> tablePlans) {
+    public static TargetNames names(Sink sink, List<TablePlan> tablePlans) {
         return new TargetNames(
                 sink,
                 tablePlans.stream().map(tablePlan -> tablePlan.table().name()).toList());
@@ -154,7 +155,7 @@ final class TargetDatabase {
     }
 
     /** @param whole whether the rows are a whole chunk, with a receipt */
-    Ready ready(Sink sink, TablePlan tablePlan, Table shape, TableName name, boolean whole) {
+    public Ready ready(Sink sink, TablePlan tablePlan, Table shape, TableName name, boolean whole) {
         // Files of one shape share what is ready.
         List<Object> key = List.of(sink, run.job().source().isCumulative() ? "" : tablePlan, shape, whole);
         Ready known = ready.get(key);

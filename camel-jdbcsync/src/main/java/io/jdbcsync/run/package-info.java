@@ -1,2 +1,2 @@
-/** A run's life: start or resume, write each chunk once, recover, finish; and plan and verify. */
+/** Executes a plan: start or resume, write each chunk once, recover, audit, finish. */
 package io.jdbcsync.run;

@@ -9,6 +9,8 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Vector;
+import io.jdbcsync.schema.Design;
+import io.jdbcsync.schema.Sink;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -17,6 +17,8 @@ import io.jdbcsync.dialect.Writer;
 import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.options.SinkOptions;
+import io.jdbcsync.schema.Preparation;
+import io.jdbcsync.schema.Sink;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -13,6 +13,8 @@ import io.jdbcsync.dialect.Parameters;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Types;
 import io.jdbcsync.dialect.Writer;
+import io.jdbcsync.schema.Placeholders;
+import io.jdbcsync.schema.Sink;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;

@@ -10,6 +10,7 @@ import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Writer;
+import io.jdbcsync.schema.Sink;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,2 +1,2 @@
-/** Names, designs and prepares target tables, and writes rows into them. */
+/** Maps rows onto a target, and writes them. */
 package io.jdbcsync.write;

@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,8 +11,8 @@ import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.options.SourceOptions;
 import io.jdbcsync.read.Source;
 import io.jdbcsync.read.TablePlan;
+import io.jdbcsync.schema.Sink;
 import io.jdbcsync.transform.Transform;
-import io.jdbcsync.write.Sink;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ public record Job(
 
     /** A producer, with the transforms that are known to come before it. */
     public record Destination(Sink sink, List<Transform> transforms) {
-        Table shape(TablePlan tablePlan) {
+        public Table shape(TablePlan tablePlan) {
             return Transform.shape(transforms, tablePlan.table());
         }
     }
@@ -52,16 +52,16 @@ public record Job(
         return traits.contains(trait);
     }
 
-    List<Database> databases() {
+    public List<Database> databases() {
         return sinks().stream().map(Sink::database).distinct().toList();
     }
 
-    List<Sink> sinks() {
+    public List<Sink> sinks() {
         return destinations.stream().map(Destination::sink).toList();
     }
 
     /** It connects, since a URL does not tell the schema. */
-    String id() {
+    public String id() {
         if (options.getJobName() != null) {
             return Names.digest("name", options.getJobName());
         }
@@ -83,7 +83,7 @@ public record Job(
         return Names.digest(home ? "" : sink.database().address(), sink.identity());
     }
 
-    String label() {
+    public String label() {
         return requireNonNullElse(options.getJobName(), source.label());
     }
 
@@ -98,7 +98,7 @@ public record Job(
         sinks().forEach(this::check);
     }
 
-    void check(Sink sink) {
+    public void check(Sink sink) {
         if (options.getCursorColumn() != null && sink.options().deletes()) {
             throw SyncException.mistake(
                     "cursorColumn copies only what is new, so a save mode that deletes would lose the rest");

@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.verify;
 
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +12,7 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.options.SourceOptions;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.DatabaseSource;
 import io.jdbcsync.read.DatabaseTablePlan;
 import io.jdbcsync.read.Source;

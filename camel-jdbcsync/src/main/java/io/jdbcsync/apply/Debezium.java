@@ -1,4 +1,4 @@
-package io.jdbcsync.transform;
+package io.jdbcsync.apply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

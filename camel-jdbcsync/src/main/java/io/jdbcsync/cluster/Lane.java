@@ -1,6 +1,10 @@
-package io.jdbcsync.run;
+package io.jdbcsync.cluster;
 
 import io.jdbcsync.connection.Retry;
+import io.jdbcsync.plan.Job;
+import io.jdbcsync.run.Delivery;
+import io.jdbcsync.run.Progress;
+import io.jdbcsync.run.Run;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;

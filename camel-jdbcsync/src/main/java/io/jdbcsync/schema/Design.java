@@ -1,4 +1,4 @@
-package io.jdbcsync.write;
+package io.jdbcsync.schema;
 
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Index;
@@ -20,7 +20,7 @@ public final class Design {
     private final Sink sink;
     private final Table source;
 
-    Design(Sink sink, Table source) {
+    public Design(Sink sink, Table source) {
         this.sink = sink;
         this.source = source;
     }
@@ -82,7 +82,7 @@ public final class Design {
 
     /** The type that columnTypes gives the column, if any. */
     @Nullable
-    String chosenType(String column, TableName target) {
+    public String chosenType(String column, TableName target) {
         String chosen = null;
         for (Map.Entry<List<String>, String> entry : columnTypes(sink.options()).entrySet()) {
             List<String> path = entry.getKey();
@@ -126,7 +126,7 @@ public final class Design {
 
     /** The target's column for a source column; null if it has none. */
     @Nullable
-    Column counterpart(Column column, Table target) {
+    public Column counterpart(Column column, Table target) {
         int found = target.find(sink.dialect().fit(column.name()));
         found = found < 0 ? target.find(columnName(column.name())) : found;
         return found < 0 ? null : target.columns().get(found);

@@ -1,4 +1,4 @@
-package io.jdbcsync.write;
+package io.jdbcsync.schema;
 
 import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Names;
@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Fills {@code ${table_name}} and its kin from the source table. */
-final class Placeholders {
+public final class Placeholders {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(\\w+)(?::([^}]*))?}");
 
     private Placeholders() {}
@@ -59,7 +59,7 @@ final class Placeholders {
     }
 
     /** In a statement, a name that is more than one plain word is quoted, so that it stays a name. */
-    static String fillSql(String sql, Table source, Dialect dialect) {
+    public static String fillSql(String sql, Table source, Dialect dialect) {
         return fill(
                 sql,
                 source,

@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.cluster;
 
 import java.util.List;
 

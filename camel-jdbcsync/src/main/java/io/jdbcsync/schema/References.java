@@ -1,4 +1,4 @@
-package io.jdbcsync.write;
+package io.jdbcsync.schema;
 
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;

@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.apply;
 
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.connection.Retry;
@@ -11,13 +11,13 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.ledger.DeferredDdl;
-import io.jdbcsync.write.Preparation;
+import io.jdbcsync.schema.Preparation;
+import io.jdbcsync.schema.Sink;
+import io.jdbcsync.schema.TargetNames;
 import io.jdbcsync.write.Rejects;
-import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.StatementTarget;
 import io.jdbcsync.write.TableTarget;
 import io.jdbcsync.write.Target;
-import io.jdbcsync.write.TargetNames;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;

@@ -1,13 +1,16 @@
-package io.jdbcsync.run;
+package io.jdbcsync.verify;
 
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.Source;
 import io.jdbcsync.read.TablePlan;
-import io.jdbcsync.write.References;
-import io.jdbcsync.write.Sink;
-import io.jdbcsync.write.TargetNames;
+import io.jdbcsync.run.TargetDatabase;
+import io.jdbcsync.run.Verdict;
+import io.jdbcsync.schema.References;
+import io.jdbcsync.schema.Sink;
+import io.jdbcsync.schema.TargetNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

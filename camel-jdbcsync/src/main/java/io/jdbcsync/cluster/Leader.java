@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.cluster;
 
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.SyncException;
@@ -6,8 +6,11 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.TablePlan;
-import io.jdbcsync.write.Sink;
+import io.jdbcsync.run.Run;
+import io.jdbcsync.run.TargetDatabase;
+import io.jdbcsync.schema.Sink;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.verify;
 
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;

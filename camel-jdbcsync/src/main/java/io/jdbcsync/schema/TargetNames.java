@@ -1,4 +1,4 @@
-package io.jdbcsync.write;
+package io.jdbcsync.schema;
 
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.verify;
 
 import static java.util.stream.Collectors.joining;
 
@@ -12,8 +12,9 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.dialect.Binding;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Load;
+import io.jdbcsync.plan.Job;
+import io.jdbcsync.schema.Sink;
 import io.jdbcsync.write.Mapping;
-import io.jdbcsync.write.Sink;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Arrays;

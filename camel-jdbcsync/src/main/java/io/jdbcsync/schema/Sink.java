@@ -1,4 +1,4 @@
-package io.jdbcsync.write;
+package io.jdbcsync.schema;
 
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.Column;
@@ -78,7 +78,7 @@ public record Sink(Database database, Options all) {
     }
 
     /** The columns by which rows meet the table's, given those that they have; empty if there are none. */
-    List<String> key(Table source, Table target, List<String> written) {
+    public List<String> key(Table source, Table target, List<String> written) {
         String named = options().getPrimaryKeys();
         if (named != null) {
             List<String> key = Column.names(target.columns(Names.list(Placeholders.fill(named, source)).stream()

@@ -1,4 +1,4 @@
-package io.jdbcsync.run;
+package io.jdbcsync.verify;
 
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.connection.Retry;
@@ -11,9 +11,11 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Load;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.TablePlan;
+import io.jdbcsync.run.Verdict;
+import io.jdbcsync.schema.Sink;
 import io.jdbcsync.write.Mapping;
-import io.jdbcsync.write.Sink;
 import io.jdbcsync.write.TableTarget;
 import java.io.IOException;
 import java.util.ArrayList;

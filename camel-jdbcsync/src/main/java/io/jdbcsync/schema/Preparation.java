@@ -1,4 +1,4 @@
-package io.jdbcsync.write;
+package io.jdbcsync.schema;
 
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Index;
@@ -11,6 +11,7 @@ import io.jdbcsync.dialect.Parameters;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.ledger.DeferredDdl;
 import io.jdbcsync.options.SinkOptions;
+import io.jdbcsync.write.TableTarget;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,7 +97,7 @@ public final class Preparation {
                 .toList();
     }
 
-    List<String> creation(boolean keyLater) throws SQLException {
+    public List<String> creation(boolean keyLater) throws SQLException {
         List<String> statements = new ArrayList<>();
         if (!name.schema().equals(sink.database().here().schema())
                 && !sink.dialect().catalog().schemas(session, name.database()).contains(name.schema())) {

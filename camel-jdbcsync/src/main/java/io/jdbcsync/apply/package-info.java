@@ -1,0 +1,2 @@
+/** Applies changes that come as messages. */
+package io.jdbcsync.apply;

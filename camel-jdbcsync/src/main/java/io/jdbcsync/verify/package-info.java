@@ -1,0 +1,2 @@
+/** Compares targets with their sources, and repairs them. */
+package io.jdbcsync.verify;
