@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.jdbcsync</groupId>
     <artifactId>camel-jdbcsync-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>camel-jdbcsync-flink</artifactId>
   <description>A jar for flink run that runs a job's chunks as Flink's tasks.</description>

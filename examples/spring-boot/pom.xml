@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.jdbcsync</groupId>
     <artifactId>camel-jdbcsync-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>camel-jdbcsync-example-spring-boot</artifactId>

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <features xmlns="http://karaf.apache.org/xmlns/features/v1.6.0" name="camel-jdbcsync">
   <!-- Install the JDBC drivers as bundles beside it. -->
-  <feature name="camel-jdbcsync" version="0.1.0" description="Copies tables between databases">
+  <feature name="camel-jdbcsync" version="0.2.0" description="Copies tables between databases">
     <feature prerequisite="true">wrap</feature>
     <feature>camel-core</feature>
     <bundle dependency="true">mvn:com.zaxxer/HikariCP/7.1.0</bundle>
@@ -15,6 +15,6 @@
     <bundle dependency="true">wrap:mvn:jakarta.transaction/jakarta.transaction-api/2.0.1$overwrite=merge&amp;Import-Package=*;resolution:=optional</bundle>
     <bundle>wrap:mvn:org.jboss/jboss-transaction-spi/8.0.0.Final</bundle>
     <bundle>wrap:mvn:org.jboss.narayana.jta/narayana-jta/7.3.4.Final</bundle>
-    <bundle>mvn:io.jdbcsync/camel-jdbcsync/0.1.0</bundle>
+    <bundle>mvn:io.jdbcsync/camel-jdbcsync/0.2.0</bundle>
   </feature>
 </features>

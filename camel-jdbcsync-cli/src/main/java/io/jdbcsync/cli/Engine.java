@@ -2,7 +2,7 @@ package io.jdbcsync.cli;
 
 import io.jdbcsync.camel.JdbcSync;
 import io.jdbcsync.connection.Cancellation;
-import io.jdbcsync.connection.Ticker;
+import io.jdbcsync.connection.Threads;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.run.Progress;
@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** camel-main for the length of one command. */
 final class Engine implements AutoCloseable {
+    /** For what outlasts the context, with which Camel's own threads end. */
+    static final Threads THREADS = new Threads(work -> new Thread(work).start());
+
     private static volatile @Nullable Engine latest;
 
     private final org.apache.camel.main.Main main = new org.apache.camel.main.Main();
@@ -64,12 +67,8 @@ final class Engine implements AutoCloseable {
     /** What a signal does: it stops the command quickly, and that is never a success. */
     static void interrupt() {
         Engine engine = latest;
-        try {
-            if (engine != null) {
-                Ticker.daemon("stop", engine::close).join(7000);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (engine != null) {
+            THREADS.attempt("stop", 7000, List.of(engine::close));
         }
         Console.error(Cancellation.stopped());
         Runtime.getRuntime().halt(Main.FAILED);

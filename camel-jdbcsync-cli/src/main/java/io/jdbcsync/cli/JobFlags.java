@@ -99,8 +99,15 @@ final class JobFlags {
             }
             // Lists may be given piece by piece.
             boolean list = sides[0].matches("excludeTable|columnTypes");
-            options.merge(
-                    sides[0].strip(), expand(sides[1], environment), (before, now) -> list ? before + "," + now : now);
+            options.merge(sides[0].strip(), expand(sides[1], environment), (before, now) -> {
+                if (!list && sides[0].matches("whereCondition|query|customSql|columns|table")) {
+                    throw SyncException.mistake(flag + " " + sides[0] + " is given more than once");
+                } else if (!list && !before.equals(now) && !sides[0].matches("url|password")) {
+                    Console.say(
+                            "warning: " + flag + " " + sides[0] + " is given more than once, and the last one counts");
+                }
+                return list ? before + "," + now : now;
+            });
         }
         return options;
     }

@@ -13,7 +13,7 @@ import picocli.CommandLine.ScopeType;
         name = "jdbcsync",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        version = "jdbcsync 0.1.0",
+        version = "jdbcsync 0.2.0",
         usageHelpAutoWidth = true,
         description = "Copies tables between databases: every row once, every value unchanged.",
         exitCodeListHeading = "%nExit codes:%n",

@@ -6,8 +6,10 @@ import io.jdbcsync.camel.Copy;
 import io.jdbcsync.data.Json;
 import io.jdbcsync.run.Forecast;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.camel.util.json.JsonObject;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,15 +30,21 @@ final class PlanCommand implements Callable<Integer> {
         Copy copy = job.copy(System.getenv());
         try (Engine engine = new Engine(context -> {})) {
             List<Forecast> tables = copy.plan(engine.context());
+            Map<String, List<String>> ledgers = copy.ledgerDdl(engine.context());
             Console.OUT.println(
                     job.json
                             ? Json.of(
                                             "tables",
                                             tables.stream()
                                                     .map(PlanCommand::json)
-                                                    .toList())
+                                                    .toList(),
+                                            "ledger",
+                                            ledgers)
                                     .toJson()
-                            : tables.stream().map(PlanCommand::text).collect(joining("\n\n")));
+                            : Stream.concat(
+                                            ledgers.entrySet().stream().map(PlanCommand::text),
+                                            tables.stream().map(PlanCommand::text))
+                                    .collect(joining("\n\n")));
             long problems =
                     tables.stream().mapToLong(table -> table.problems().size()).sum();
             if (problems > 0) {
@@ -70,6 +78,13 @@ final class PlanCommand implements Callable<Integer> {
                 table.warnings(),
                 "problems",
                 table.problems());
+    }
+
+    private static String text(Map.Entry<String, List<String>> ledger) {
+        return "the ledger in " + ledger.getKey() + ", which the copy creates unless an administrator has:"
+                + ledger.getValue().stream()
+                        .map(statement -> "\n  " + statement + ";")
+                        .collect(joining());
     }
 
     private static String text(Forecast table) {

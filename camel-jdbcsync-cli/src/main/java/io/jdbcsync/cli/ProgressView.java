@@ -1,6 +1,6 @@
 package io.jdbcsync.cli;
 
-import io.jdbcsync.connection.Ticker;
+import io.jdbcsync.connection.Threads;
 import io.jdbcsync.run.Progress;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A bar on a terminal; in a log, a plain line now and then. */
 final class ProgressView implements AutoCloseable {
     private final Supplier<List<Progress>> runs;
-    private final Ticker ticker;
+    private final Threads.Ticker ticker;
     private @Nullable ProgressBar bar;
     private boolean closed;
 
@@ -22,7 +22,7 @@ final class ProgressView implements AutoCloseable {
         this.runs = runs;
         // The launcher knows whether standard error is a terminal, and Java 17 does not.
         boolean terminal = Boolean.getBoolean("jdbcsync.terminal");
-        ticker = new Ticker("progress", terminal ? 500 : 10_000, terminal ? this::draw : this::line);
+        ticker = Engine.THREADS.every("progress", terminal ? 500 : 10_000, terminal ? this::draw : this::line);
     }
 
     private long sum(ToLongFunction<Progress> count) {

@@ -144,6 +144,7 @@ public class JdbcSyncEndpointConfigurer extends PropertyConfigurerSupport implem
         case "primaryKeys": target.getSink().setPrimaryKeys(property(camelContext, java.lang.String.class, value)); return true;
         case "properties": target.getConnection().setProperties(property(camelContext, java.util.Map.class, value)); return true;
         case "query": target.getConnection().setQuery(property(camelContext, java.lang.String.class, value)); return true;
+        case "receipts": target.getSink().setReceipts(property(camelContext, boolean.class, value)); return true;
         case "region": target.getConnection().setRegion(property(camelContext, java.lang.String.class, value)); return true;
         case "rejecttable":
         case "rejectTable": target.getSink().setRejectTable(property(camelContext, java.lang.String.class, value)); return true;
@@ -354,6 +355,7 @@ public class JdbcSyncEndpointConfigurer extends PropertyConfigurerSupport implem
         case "primaryKeys": return java.lang.String.class;
         case "properties": return java.util.Map.class;
         case "query": return java.lang.String.class;
+        case "receipts": return boolean.class;
         case "region": return java.lang.String.class;
         case "rejecttable":
         case "rejectTable": return java.lang.String.class;
@@ -565,6 +567,7 @@ public class JdbcSyncEndpointConfigurer extends PropertyConfigurerSupport implem
         case "primaryKeys": return target.getSink().getPrimaryKeys();
         case "properties": return target.getConnection().getProperties();
         case "query": return target.getConnection().getQuery();
+        case "receipts": return target.getSink().isReceipts();
         case "region": return target.getConnection().getRegion();
         case "rejecttable":
         case "rejectTable": return target.getSink().getRejectTable();

@@ -9,16 +9,15 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
+import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
-import io.jdbcsync.ledger.DeferredDdl;
-import io.jdbcsync.schema.Preparation;
+import io.jdbcsync.plan.TargetPlan;
 import io.jdbcsync.schema.Sink;
 import io.jdbcsync.schema.TargetNames;
+import io.jdbcsync.write.Mapping;
 import io.jdbcsync.write.Rejects;
-import io.jdbcsync.write.StatementTarget;
-import io.jdbcsync.write.TableTarget;
-import io.jdbcsync.write.Target;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +38,10 @@ public final class MessageWriter {
     private final Map<TableName, Optional<Table>> described = new ConcurrentHashMap<>();
     private final Set<TableName> prepared = new HashSet<>();
     private final AtomicLong rejected = new AtomicLong();
+    private final Object turns = new Object();
     private final TargetNames names;
 
-    private record Ready(Target target, @Nullable Rejects rejects) {}
+    private record Ready(TargetPlan plan, @Nullable Rejects rejects) {}
 
     public MessageWriter(Sink sink, Transactions transactions) {
         this.sink = sink;
@@ -72,10 +72,19 @@ public final class MessageWriter {
             List<Ready> targets = transactions.outside(
                     () -> messages.stream().map(rows -> ready(rows.table())).toList());
             Supplier<Long> work = () -> store(messages, targets);
-            return transactions.isActive()
+            Supplier<Long> committed = () -> transactions.isActive()
                     ? work.get()
                     : Retry.run(() -> transactions.run(
                             Transactions.Span.ONE_DATABASE, sink.options().getTransactionTimeoutSec(), work));
+            if (targets.stream()
+                    .flatMap(to -> to.plan().table().stream())
+                    .noneMatch(table -> table.isKeyed() && !table.load().isIndexed())) {
+                return committed.get();
+            }
+            // Without an index, two writers could both find a key missing.
+            synchronized (turns) {
+                return committed.get();
+            }
         } catch (SyncException e) {
             // The table may have been altered.
             ready.clear();
@@ -87,14 +96,15 @@ public final class MessageWriter {
     private long store(List<Rows> messages, List<Ready> targets) {
         long rows = 0;
         long refused = 0;
-        Target.Way way = new Target.Way(false, false, true);
+
         for (int i = 0; i < messages.size(); i++) {
             Ready to = targets.get(i);
             Rejects rejects = to.rejects();
             try {
                 Session session = transactions.join(sink.database());
                 Feed feed = messages.get(i).feed();
-                Rejects.Counts counts = Rejects.write(rejects, session, to.target(), feed, way);
+                Rejects.Counts counts =
+                        Rejects.write(rejects, session, to.plan().target(), feed, Set.of(Load.Trait.FEW));
                 rows += counts.rows();
                 refused += counts.rejected();
                 if (rejects != null) {
@@ -102,8 +112,8 @@ public final class MessageWriter {
                 }
             } catch (SQLException e) {
                 throw sink.database()
-                        .failure(e)
-                        .at("writing " + names.of(messages.get(i).table()));
+                        .failure(e, to.plan().writing())
+                        .at("writing " + to.plan().name());
             }
         }
         long setAside = refused;
@@ -114,62 +124,65 @@ public final class MessageWriter {
     }
 
     private synchronized Ready ready(Table shape) {
-        if (ready.size() > MOST_SHAPES) {
+        if (sink.options().deletes()) {
+            throw new SyncException(
+                    "a save mode that deletes needs a run that ends, and these messages come from no jdbcsync consumer: each restart of the route would delete again what it has acknowledged");
+        } else if (ready.size() > MOST_SHAPES) {
             ready.clear();
         }
         return ready.computeIfAbsent(shape, unknown -> {
             TableName name = names.of(shape);
             return sink.database().ask(Database.Role.LEDGER, session -> {
-                Target target =
-                        sink.statement() != null ? statement(session, shape, name) : table(session, shape, name);
-                if (!target.isKeyed()) {
+                TargetPlan plan = prepare(session, shape, name);
+                plan.warnings(session).forEach(sink.dialect()::notice);
+                if (!plan.target().isKeyed()) {
                     sink.dialect()
                             .notice(
                                     "messages for " + name
                                             + " are inserted with no key to upsert by, so one that is delivered twice is stored twice");
                 }
-                String rejectTable = sink.options().getRejectTable();
-                return new Ready(
-                        target,
-                        rejectTable == null
-                                ? null
-                                : new Rejects(
-                                        sink, session, names.beside(rejectTable, shape), shape, name, "messages"));
+                Optional.ofNullable(sink.dialect().lazyCommits())
+                        .ifPresent(
+                                lazy -> sink.dialect()
+                                        .notice(
+                                                lazy
+                                                        + ", so a crash of the server can lose the last messages that were acknowledged"));
+                return new Ready(plan, plan.rejects(session, names, "messages"));
             });
         });
     }
 
-    private Target statement(Session session, Table shape, TableName name) throws SQLException {
-        if (!prepared.contains(name)) {
-            session.execute(Preparation.customSql(sink, shape));
-            prepared.add(name);
-        }
-        return new StatementTarget(sink, shape);
-    }
-
     /** The save modes apply once, to a table's first message. */
-    private Target table(Session session, Table shape, TableName name) throws SQLException {
-        if (sink.stages()) {
-            throw new SyncException(
-                    "REPLACE_DATA needs a run that ends, and these messages come from no jdbcsync consumer");
-        }
-        Preparation plan = new Preparation(sink, session, shape, name);
-        if (prepared.contains(name)) {
-            session.execute(plan.alterations());
-        } else {
-            plan.check();
-            session.execute(plan.statements(false, true));
-            session.execute(
-                    plan.deferredDdl(false).stream().map(DeferredDdl::statement).toList());
-            session.execute(Preparation.customSql(sink, shape));
-            prepared.add(name);
-        }
-        described.clear();
-        Table table = sink.describe(session, name);
-        if (table == null) {
+    private TargetPlan prepare(Session session, Table shape, TableName name) throws SQLException {
+        boolean first = prepared.add(name);
+        try {
+            TargetPlan plan = new TargetPlan(
+                    session,
+                    sink,
+                    shape,
+                    name,
+                    first ? TargetPlan.Stage.UNPREPARED : TargetPlan.Stage.PREPARED,
+                    Mapping.Typed.BY_USER);
+            List<String> statements = new ArrayList<>(plan.shaping(TargetPlan.Key.WITH_TABLE));
+            plan.deferredDdl(TargetPlan.Key.WITH_TABLE).forEach(deferred -> statements.add(deferred.statement()));
+            try {
+                session.execute(statements);
+            } catch (SQLException e) {
+                throw sink.database().failure(e, plan.preparing());
+            }
+            described.clear();
+            return statements.isEmpty()
+                    ? plan
+                    : new TargetPlan(
+                            session,
+                            sink,
+                            shape,
+                            name,
+                            TargetPlan.Stage.PREPARED,
+                            plan.creates() ? Mapping.Typed.BY_US : Mapping.Typed.BY_USER);
+        } catch (SQLException | SyncException e) {
             prepared.remove(name);
-            throw new SyncException(name + " has gone");
+            throw e;
         }
-        return new TableTarget(sink, shape, table, plan.creates());
     }
 }

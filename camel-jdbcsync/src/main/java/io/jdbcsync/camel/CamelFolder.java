@@ -114,7 +114,8 @@ final class CamelFolder implements Folder {
                 local.setFile(new File(place));
             }
             noteAll(endpoint, files);
-            try (PollingConsumer consumer = endpoint.createPollingConsumer()) {
+            try (endpoint;
+                    PollingConsumer consumer = endpoint.createPollingConsumer()) {
                 consumer.start();
                 consumer.receiveNoWait();
             }
@@ -160,12 +161,14 @@ final class CamelFolder implements Folder {
             Exchange exchange = consumer.receiveNoWait();
             if (exchange == null) {
                 consumer.close();
+                endpoint.close();
                 throw new IOException("the file has gone");
             }
             return new java.io.FilterInputStream(exchange.getIn().getMandatoryBody(InputStream.class)) {
                 @Override
                 public void close() throws IOException {
-                    try (consumer) {
+                    try (endpoint;
+                            consumer) {
                         super.close();
                     }
                 }

@@ -8,6 +8,7 @@ import io.jdbcsync.transform.Transform;
 import io.jdbcsync.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.RouteBuilder;
@@ -59,9 +60,14 @@ public final class Copy {
         return Forecaster.of(job(context));
     }
 
+    /** The statements that create the ledger's tables and grant their use, for each database that lacks them, by its address. */
+    public Map<String, List<String>> ledgerDdl(CamelContext context) {
+        return Forecaster.ledgerScripts(job(context));
+    }
+
     /** Compares each target with its source, and with {@code repair} writes what differs. */
     public List<Verdict> verify(CamelContext context, boolean repair) {
-        return Verifier.verify(job(context), repair);
+        return Verifier.verify(job(context), repair ? Verifier.Mode.REPAIR : Verifier.Mode.COMPARE);
     }
 
     Job job(CamelContext context) {
@@ -70,7 +76,8 @@ public final class Copy {
                 .map(sink -> new Job.Destination(
                         sink.resolve(context, JdbcSyncEndpoint.class).sink(), transforms))
                 .toList();
-        Job job = RouteShape.job(from, from.newSource(), destinations, atomic ? Set.of(Job.Trait.ATOMIC) : Set.of());
+        Job job =
+                RouteShape.job(from, from.newSource(), destinations, atomic ? Set.of(Job.Trait.ATOMIC) : Set.of(), "");
         job.check();
         return job;
     }

@@ -1,13 +1,17 @@
 package io.jdbcsync.camel;
 
 import io.jdbcsync.connection.Database;
+import io.jdbcsync.connection.Threads;
 import io.jdbcsync.connection.Transactions;
+import io.jdbcsync.data.SyncException;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.run.Delivery;
 import jakarta.transaction.TransactionManager;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -23,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 public class JdbcSyncComponent extends DefaultComponent {
     private final Map<List<Object>, Database> databases = new ConcurrentHashMap<>();
     private final HandledFailures handledFailures = new HandledFailures();
+    private final Map<List<String>, JdbcSyncConsumer> jobs = new HashMap<>();
+    private final Threads threads = new Threads(work -> executor().execute(work));
     private @Nullable Transactions transactions;
+    private @Nullable ExecutorService executor;
 
     @Override
     protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
@@ -86,13 +93,44 @@ public class JdbcSyncComponent extends DefaultComponent {
         return transactions;
     }
 
+    private synchronized ExecutorService executor() {
+        if (executor == null) {
+            executor = getCamelContext().getExecutorServiceManager().newCachedThreadPool(this, "JdbcSync");
+        }
+        return executor;
+    }
+
+    Threads threads() {
+        return threads;
+    }
+
+    /** Two routes that share a job would take each other's chunks and marks for their own. */
+    synchronized void claim(String ledger, String job, JdbcSyncConsumer consumer) {
+        JdbcSyncConsumer owner = jobs.putIfAbsent(List.of(ledger, job), consumer);
+        if (owner != null && !owner.equals(consumer)) {
+            throw SyncException.mistake("the routes " + owner.getRouteId() + " and " + consumer.getRouteId()
+                    + " are one job to the ledger, which cannot compare their code; give each a jobName of its own");
+        }
+    }
+
+    synchronized void release(JdbcSyncConsumer consumer) {
+        jobs.values().remove(consumer);
+    }
+
     Database database(String type, Options options) {
-        return databases.computeIfAbsent(List.of(type, options.databaseKey()), unknown -> new Database(type, options));
+        return databases.computeIfAbsent(
+                List.of(type, options.databaseKey()), unknown -> new Database(type, options, threads));
     }
 
     @Override
     protected void doStop() throws Exception {
         databases.values().forEach(Database::close);
+        synchronized (this) {
+            if (executor != null) {
+                getCamelContext().getExecutorServiceManager().shutdown(executor);
+                executor = null;
+            }
+        }
         super.doStop();
     }
 

@@ -7,6 +7,7 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.plan.Job;
+import io.jdbcsync.plan.Planner;
 import io.jdbcsync.read.Source;
 import io.jdbcsync.run.Delivery;
 import io.jdbcsync.run.Dispatcher;
@@ -34,17 +35,18 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     private final ReentrantLock running = new ReentrantLock();
     private final CompletableFuture<Progress> first = new CompletableFuture<>();
     private volatile Progress progress = new Progress();
-    private volatile Cancellation cancellation = new Cancellation();
+    private volatile Cancellation cancellation;
     private volatile @Nullable RouteShape shape;
     private volatile @Nullable SyncException failure;
-    private boolean restart;
+    private Planner.Unfinished unfinished;
     private Runnable removeMeters = () -> {};
 
     JdbcSyncConsumer(JdbcSyncEndpoint endpoint, Processor processor, Source source) {
         super(endpoint, processor);
         this.endpoint = endpoint;
         this.source = source;
-        restart = endpoint.getSource().isRestart();
+        unfinished = endpoint.getSource().isRestart() ? Planner.Unfinished.ABANDON : Planner.Unfinished.RESUME;
+        cancellation = new Cancellation(endpoint.component().threads());
         setHealthCheck(new RunHealth(this));
     }
 
@@ -52,7 +54,7 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     protected void doStart() throws Exception {
         shape = new RouteShape(endpoint, getRoute());
         job().check();
-        cancellation = new Cancellation();
+        cancellation = new Cancellation(endpoint.component().threads());
         if (Login.find("io.micrometer.core.instrument.MeterRegistry") != null) {
             removeMeters = Meters.register(endpoint.getCamelContext(), this);
         }
@@ -77,9 +79,9 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
         running.lock();
         try {
             progress = current;
-            // A failure presses the button too, and the next scheduled run needs a fresh one.
+            // A failure cancels too, and the next scheduled run needs a fresh one.
             cancellation = cancellation.isCancelled() && isRunAllowed() && !isSuspendingOrSuspended()
-                    ? new Cancellation()
+                    ? new Cancellation(endpoint.component().threads())
                     : cancellation;
             cancellation.govern(() -> run(current, crew));
             current.end();
@@ -98,19 +100,19 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     }
 
     private boolean run(Progress current, Function<Run, Consumer<List<Run.Task>>> crew) {
-        try (Run run = Run.open(job(), current, restart)) {
-            restart = false;
-            if (run == null) {
-                return false;
+        Job job = job();
+        job.transactions().warmUp(job.threads());
+        Planner planner = new Planner(job);
+        if (job.ledger() != null && (job.hasCode() || job.options().getJobName() != null)) {
+            endpoint.component()
+                    .claim(job.ledger().database().address(), planner.targets().jobId(), this);
+        }
+        try (Run run = Run.open(job, planner, current, unfinished)) {
+            unfinished = Planner.Unfinished.RESUME;
+            if (run != null) {
+                run.complete(crew.apply(run));
             }
-            try {
-                run.waves().forEach(crew.apply(run));
-                run.finish();
-                return true;
-            } catch (RuntimeException | Error e) {
-                run.fail(SyncException.of(e));
-                throw e;
-            }
+            return true;
         }
     }
 
@@ -170,6 +172,7 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
         }
         first.completeExceptionally(Cancellation.stopped());
         removeMeters.run();
+        endpoint.component().release(this);
         super.doStop();
     }
 }

@@ -116,13 +116,15 @@ public class JdbcSyncEndpoint extends ScheduledPollEndpoint {
         OptionNames.refuse(given, SinkOptions.class, "source");
         String url = requireNonNullElse(connection.getUrl(), "");
         if (url.startsWith("ref:")) {
+            OptionNames.refuseFor("a source bean", given, "table|columns");
             return org.apache.camel.support.CamelContextHelper.mandatoryLookup(
                     getCamelContext(), url.substring("ref:".length()), Source.class);
         }
         boolean files = CamelFolder.isFolder(connection.getUrl());
         Checks.source(options(), files);
         if (files) {
-            OptionNames.refuseForFiles(given);
+            OptionNames.refuseFor(
+                    "a folder of files", given, "decimalTypeNarrowing|intTypeNarrowing|handleBlobAsString");
             return new FolderSource(CamelFolder.all(getCamelContext(), connection), options());
         }
         return new DatabaseSource(

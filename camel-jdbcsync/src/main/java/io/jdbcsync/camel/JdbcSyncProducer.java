@@ -35,7 +35,10 @@ final class JdbcSyncProducer extends DefaultAsyncProducer {
     protected void doStart() {
         if (sink.options().getBatchIntervalMs() > 0) {
             batcher = new MessageBatcher(
-                    writer, sink.options().getBatchSize(), sink.options().getBatchIntervalMs());
+                    getEndpoint().getCamelContext().getExecutorServiceManager(),
+                    writer,
+                    sink.options().getBatchSize(),
+                    sink.options().getBatchIntervalMs());
         }
     }
 

@@ -5,11 +5,11 @@ import io.jdbcsync.data.Message;
 import io.jdbcsync.data.SyncException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
+import org.apache.camel.spi.ExecutorServiceManager;
 
 /** Gathers messages into one transaction, until there are enough or the first has waited long enough. */
 final class MessageBatcher implements AutoCloseable {
@@ -19,14 +19,16 @@ final class MessageBatcher implements AutoCloseable {
     private final int size;
     private final long millis;
     // One thread writes, which keeps the messages' order.
-    private final ScheduledExecutorService writer =
-            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "jdbcsync-batches"));
+    private final ScheduledExecutorService writer;
+    private final ExecutorServiceManager executors;
     private List<Waiting> waiting = new ArrayList<>();
     private int rows;
 
     private record Waiting(Exchange exchange, List<Message> messages, AsyncCallback callback) {}
 
-    MessageBatcher(MessageWriter target, int size, long millis) {
+    MessageBatcher(ExecutorServiceManager executors, MessageWriter target, int size, long millis) {
+        this.executors = executors;
+        writer = executors.newSingleThreadScheduledExecutor(this, "JdbcSyncBatches");
         this.target = target;
         this.size = size > 0 ? size : DEFAULT_SIZE;
         this.millis = millis;
@@ -76,6 +78,7 @@ final class MessageBatcher implements AutoCloseable {
     @Override
     public void close() {
         flush(waiting);
-        writer.shutdown();
+        // The pools close next.
+        executors.shutdownGraceful(writer);
     }
 }

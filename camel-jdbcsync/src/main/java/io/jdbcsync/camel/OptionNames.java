@@ -107,14 +107,15 @@ final class OptionNames {
                 + Secrets.mask(String.valueOf(value)));
     }
 
-    static void refuseForFiles(Set<String> given) {
+    /** Refuses the options that only a database's tables have, and these. */
+    static void refuseFor(String source, Set<String> given, String others) {
         given.stream()
                 .filter(name -> name.matches(
-                        "query|whereCondition|excludeTable|tableList|snapshot|fetchSize|useRegex|useSelectCount|skipAnalyze"
-                                + "|enableConcurrentRead|(split|partition|cursor).*"))
+                        "query|whereCondition|excludeTable|tableList|snapshot|fetchSize|useRegex|useSelectCount|skipAnalyze|enableConcurrentRead|(split|partition|cursor).*|"
+                                + others))
                 .findFirst()
                 .ifPresent(name -> {
-                    throw SyncException.mistake(name + " does not apply to a folder of files"
+                    throw SyncException.mistake(name + " does not apply to " + source
                             + (name.matches("query|whereCondition") ? "; a transform filters their rows" : ""));
                 });
     }

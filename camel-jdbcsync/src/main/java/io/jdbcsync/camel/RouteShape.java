@@ -64,11 +64,13 @@ final class RouteShape {
     private final Map<String, Integer> repeats = new HashMap<>();
     private final Set<Job.Trait> traits = EnumSet.noneOf(Job.Trait.class);
     private final Deque<RouteDefinition> path = new ArrayDeque<>();
+    private String name = "";
 
     RouteShape(JdbcSyncEndpoint from, @Nullable Route route) {
         this.from = from;
         context = from.getCamelContext();
         if (route != null && route.getRoute() instanceof RouteDefinition definition) {
+            name = definition.hasCustomIdAssigned() ? definition.getId() : "";
             enter(definition, new ArrayList<>(), null);
         }
     }
@@ -78,12 +80,21 @@ final class RouteShape {
     }
 
     Job job(Source source) {
-        return job(from, source, destinations, traits);
+        return job(from, source, destinations, traits, name);
     }
 
-    static Job job(JdbcSyncEndpoint from, Source source, List<Job.Destination> destinations, Set<Job.Trait> traits) {
+    static Job job(
+            JdbcSyncEndpoint from,
+            Source source,
+            List<Job.Destination> destinations,
+            Set<Job.Trait> traits,
+            String route) {
         String url = from.getSource().getLedgerUrl();
-        Sink first = destinations.isEmpty() ? null : destinations.get(0).sink();
+        Sink first = destinations.stream()
+                .map(Job.Destination::sink)
+                .filter(sink -> sink.options().isReceipts())
+                .findFirst()
+                .orElse(null);
         Ledger ledger = url != null
                 ? new Ledger(from.component().database("auto", Options.of(url)), null)
                 : first != null ? new Ledger(first.database(), first.options().getLedgerSchema()) : null;
@@ -93,7 +104,9 @@ final class RouteShape {
                 destinations,
                 ledger,
                 traits,
-                from.component().transactions());
+                from.component().transactions(),
+                from.component().threads(),
+                route);
     }
 
     /** @param detached the step that has let go of the chunk's exchange, if any has */
@@ -141,11 +154,16 @@ final class RouteShape {
         }
         boolean inLine = Set.of("transacted", "pipeline", "step").contains(kind);
         List<Transform> inner = inLine ? transforms : new ArrayList<>(transforms);
+        int before = destinations.size();
         for (ProcessorDefinition<?> child : children(step)) {
             visit(
                     child,
                     kind.equals("multicast") || kind.equals("choice") ? new ArrayList<>(transforms) : inner,
                     later);
+        }
+        if (destinations.size() > before && kind.matches("onException|onCompletion")) {
+            // Not every chunk passes those producers.
+            traits.add(Job.Trait.OPAQUE);
         }
     }
 

@@ -58,6 +58,10 @@ public final class SinkBuilder extends SideBuilder<SinkBuilder> implements Endpo
         return set("ledgerSchema", value);
     }
 
+    public SinkBuilder receipts(boolean value) {
+        return set("receipts", value);
+    }
+
     public SinkBuilder database(String value) {
         return set("database", value);
     }

@@ -1,9 +1,7 @@
 package io.jdbcsync.cluster;
 
-import io.jdbcsync.connection.Retry;
 import io.jdbcsync.plan.Job;
 import io.jdbcsync.run.Delivery;
-import io.jdbcsync.run.Progress;
 import io.jdbcsync.run.Run;
 import java.io.Serializable;
 import java.util.List;
@@ -22,18 +20,12 @@ public record Lane(String job, String run, String plan, int of, List<Run.Task> t
 
     /** It may run anywhere, any number of times. */
     public void work(Job ours, Consumer<Delivery> route, Listener listener) {
-        Progress progress = new Progress();
-        try (Run joined = Run.join(ours, progress, this)) {
-            for (Run.Task task : tasks.stream().filter(joined.done().negate()).toList()) {
-                Progress.Part part = joined.part(joined.tablePlan(task));
-                long before = part.rows();
-                joined.deliver(task, route);
-                listener.done(part.rows() - before);
-            }
-            Retry.run(() -> {
-                joined.mark();
-                return true;
-            });
+        try (Run joined = Run.join(ours, job, run, plan, of)) {
+            tasks.stream()
+                    .filter(joined.done().negate())
+                    .toList()
+                    .forEach(task -> listener.done(joined.deliver(task, route)));
+            joined.storeMarks();
         }
     }
 

@@ -9,17 +9,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The stop button of a run. It cancels statements instead of interrupting threads, which embedded databases do not survive. */
+/** Stops a run. It cancels statements instead of interrupting threads, which embedded databases do not survive. */
 public final class Cancellation {
     private static final ThreadLocal<@Nullable Cancellation> CURRENT = new ThreadLocal<>();
 
+    private static final Threads CALLER = new Threads(Runnable::run);
+
+    private final Threads threads;
     private final CountDownLatch cancelled = new CountDownLatch(1);
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
 
-    /** The one that governs this thread's work. */
+    public Cancellation(Threads threads) {
+        this.threads = threads;
+    }
+
+    /** The one that governs this thread's work, or else one that nobody holds. */
     public static Cancellation current() {
         Cancellation cancellation = CURRENT.get();
-        return cancellation != null ? cancellation : new Cancellation();
+        return cancellation != null ? cancellation : new Cancellation(CALLER);
     }
 
     public <T> T govern(Supplier<T> work) {
@@ -35,7 +42,7 @@ public final class Cancellation {
     public void cancel() {
         cancelled.countDown();
         // Each on its own thread, since a frozen server does not answer a cancel either.
-        sessions.forEach(session -> Ticker.daemon("cancel", session::cancel));
+        sessions.forEach(session -> threads.detach("cancel", session::cancel));
     }
 
     public boolean isCancelled() {

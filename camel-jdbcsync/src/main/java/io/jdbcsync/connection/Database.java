@@ -32,9 +32,11 @@ public final class Database implements AutoCloseable {
 
     private final String name;
     private final Options options;
+    private final Threads threads;
     private final Set<Session> lent = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Met met;
     private volatile @Nullable String server;
+    private volatile @Nullable String lineage;
 
     /** Each has a pool of its own, so that none can starve another. */
     public enum Role {
@@ -55,10 +57,11 @@ public final class Database implements AutoCloseable {
         void run(Session session) throws SQLException;
     }
 
-    private record Met(Dialect dialect, Pools pools, String address, TableName here, Ticker watchdog) {}
+    private record Met(Dialect dialect, Pools pools, String address, TableName here, Threads.Ticker watchdog) {}
 
     /** @param name the dialect's, or {@code auto} */
-    public Database(String name, Options options) {
+    public Database(String name, Options options, Threads threads) {
+        this.threads = threads;
         this.name = requireNonNullElse(options.connection().getDialect(), name);
         this.options = options;
         guess(options.connection().getUrl());
@@ -96,10 +99,10 @@ public final class Database implements AutoCloseable {
                 TableName here = dialect.catalog().here(session);
                 Met fresh = new Met(
                         dialect,
-                        new Pools(dialect, new Connector(dialect, options)),
+                        new Pools(dialect, new Connector(dialect, options), threads),
                         Secrets.mask(dialect.address(url)),
                         here,
-                        new Ticker("watchdog", 1000, this::abortStuck));
+                        threads.every("watchdog", 1000, this::abortStuck));
                 met = fresh;
                 return fresh;
             }
@@ -124,7 +127,7 @@ public final class Database implements AutoCloseable {
                 .filter(session -> session.isStuck(timeoutMillis() + (timeoutMillis() > 0 ? 1000L : 0)))
                 .forEach(session -> {
                     session.sending(false);
-                    Ticker.daemon("abort", session::abort);
+                    threads.detach("abort", session::abort);
                 });
     }
 
@@ -142,15 +145,41 @@ public final class Database implements AutoCloseable {
         return met().here();
     }
 
-    /** Equal for two addresses of one server; empty if that cannot be told. */
-    public String server() {
+    /** Equal for two addresses of one running server; empty if that cannot be told. */
+    private String server() {
         if (server == null) {
             server = ask(Role.LEDGER, dialect().catalog()::server);
         }
         return server;
     }
 
-    public int timeoutMillis() {
+    /** Whether both lead to one server, by whatever address. */
+    public boolean sharesServerWith(Database other) {
+        return address().equals(other.address())
+                || (dialect().getClass() == other.dialect().getClass()
+                        && !server().isEmpty()
+                        && server().equals(other.server()));
+    }
+
+    /** The same after a restart, and for a standby; empty if that cannot be told. */
+    public String lineage() {
+        if (lineage == null) {
+            lineage = ask(Role.LEDGER, dialect().catalog()::lineage);
+        }
+        return lineage;
+    }
+
+    public Threads threads() {
+        return threads;
+    }
+
+    /** Repeats the task often enough that an idle transaction outlives the network timeout. */
+    public Threads.Ticker keepAlive(String name, Threads.Task task) {
+        int timeout = timeoutMillis();
+        return threads.every(name, timeout == 0 ? 10_000 : Math.max(100, Math.min(10_000, timeout / 4)), task);
+    }
+
+    private int timeoutMillis() {
         return options.connection().timeoutMillis();
     }
 

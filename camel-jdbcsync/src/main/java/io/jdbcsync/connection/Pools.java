@@ -30,6 +30,7 @@ final class Pools implements AutoCloseable {
 
     private final Dialect dialect;
     private final Connector connector;
+    private final Threads threads;
     private final ConnectionOptions options;
     private final Map<Database.Role, HikariDataSource> pools = new ConcurrentHashMap<>();
     private final Map<Database.Role, Object> starting =
@@ -44,7 +45,8 @@ final class Pools implements AutoCloseable {
 
     private record Before(List<String> settings, boolean autoCommit, int isolation, int timeout) {}
 
-    Pools(Dialect dialect, Connector connector) {
+    Pools(Dialect dialect, Connector connector, Threads threads) {
+        this.threads = threads;
         this.dialect = dialect;
         this.connector = connector;
         options = dialect.options().connection();
@@ -202,15 +204,9 @@ final class Pools implements AutoCloseable {
     @Override
     public void close() {
         // A frozen server must not hold up the stop.
-        List<Thread> closing = pools.values().stream()
-                .map(pool -> Ticker.daemon("close", pool::close))
-                .toList();
-        try {
-            for (Thread thread : closing) {
-                thread.join(1000);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        threads.attempt(
+                "close",
+                1000,
+                pools.values().stream().<Runnable>map(pool -> pool::close).toList());
     }
 }

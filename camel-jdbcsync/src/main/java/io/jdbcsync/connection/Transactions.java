@@ -64,8 +64,8 @@ public final class Transactions {
     }
 
     /** Loads the manager, which takes long enough to be worth doing beside other work. */
-    public void warmUp() {
-        Ticker.daemon("start", this::manager);
+    public void warmUp(Threads threads) {
+        threads.detach("start", this::manager);
     }
 
     public boolean isActive() {
@@ -201,18 +201,12 @@ public final class Transactions {
 
     /** Why this database cannot take part in a two-phase commit; null if it can. */
     public @Nullable String twoPhaseObstacle(Database database) {
-        return Retry.run(() -> {
-                    try {
-                        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Pools.Control.OURS);
-                        try (Session session = loan.session()) {
-                            boolean enlistable = loan.resource() != null || (host != null && database.isBorrowed());
-                            return Optional.ofNullable(
-                                    enlistable ? database.dialect().twoPhaseObstacle(session) : "it has no XA");
-                        }
-                    } catch (SQLException e) {
-                        throw database.failure(e);
-                    }
-                })
+        return withResource(
+                        database,
+                        (session, resource) -> Optional.ofNullable(
+                                resource != null || (host != null && database.isBorrowed())
+                                        ? database.dialect().twoPhaseObstacle(session)
+                                        : "it has no XA"))
                 .orElse(null);
     }
 
@@ -220,22 +214,35 @@ public final class Transactions {
      * Settles the job's prepared branches. One whose transaction has no outcome yet is given a rollback, so even a
      * live process elsewhere comes to no harm: it finds that outcome, and tries its chunk again.
      */
-    public void recover(CommitLog log, Database database) throws SQLException {
-        Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Pools.Control.OURS);
-        try (Session session = loan.session()) {
-            XAResource resource = loan.resource();
-            if (resource == null || database.dialect().twoPhaseObstacle(session) != null) {
-                return;
-            }
-            for (Xid xid : resource.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN)) {
-                String transaction = BranchId.transaction(xid, log.job());
-                if (transaction != null && units.values().stream().noneMatch(unit -> unit.id.equals(transaction))) {
-                    settle(resource, xid, log.decide(transaction, false));
+    public void recover(CommitLog log, Database database) {
+        withResource(database, (session, resource) -> {
+            if (resource != null && database.dialect().twoPhaseObstacle(session) == null) {
+                for (Xid xid : resource.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN)) {
+                    String transaction = BranchId.transaction(xid, log.job());
+                    if (transaction != null && units.values().stream().noneMatch(unit -> unit.id.equals(transaction))) {
+                        settle(resource, xid, log.decide(transaction, false));
+                    }
                 }
             }
-        } catch (XAException e) {
-            throw Branch.cause(e);
-        }
+            return true;
+        });
+    }
+
+    private interface XaWork<T> {
+        T run(Session session, @Nullable XAResource resource) throws SQLException, XAException;
+    }
+
+    private static <T> T withResource(Database database, XaWork<T> work) {
+        return Retry.run(() -> {
+            try {
+                Database.Loan loan = database.lend(Database.Role.TWO_PHASE, Pools.Control.OURS);
+                try (Session session = loan.session()) {
+                    return work.run(session, loan.resource());
+                }
+            } catch (SQLException | XAException e) {
+                throw database.failure(Branch.cause(e));
+            }
+        });
     }
 
     private static void settle(XAResource resource, Xid xid, boolean commit) {

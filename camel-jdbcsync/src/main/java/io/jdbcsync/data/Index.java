@@ -1,13 +1,17 @@
 package io.jdbcsync.data;
 
 import java.util.List;
+import java.util.Set;
 
-/**
- * An index on plain columns.
- *
- * @param deferred whether uniqueness is checked only at the commit, so that no upsert can lean on it
- */
-public record Index(String name, List<String> columns, Role role, boolean deferred) {
+/** An index on plain columns. */
+public record Index(String name, List<String> columns, Role role, Set<Trait> traits) {
+    /** What keeps a unique index from being a plain key. */
+    public enum Trait {
+        /** Uniqueness is checked only at the commit, so no upsert can lean on it. */
+        DEFERRED,
+        /** It holds only the start of some value. */
+        PREFIX
+    }
 
     /** What the index enforces. */
     public enum Role {
@@ -17,7 +21,7 @@ public record Index(String name, List<String> columns, Role role, boolean deferr
     }
 
     public static Index primary(List<String> columns) {
-        return new Index("", columns, Role.PRIMARY, false);
+        return new Index("", columns, Role.PRIMARY, Set.of());
     }
 
     public boolean unique() {
@@ -25,6 +29,6 @@ public record Index(String name, List<String> columns, Role role, boolean deferr
     }
 
     public Index on(List<String> others) {
-        return new Index(name, others, role, deferred);
+        return new Index(name, others, role, traits);
     }
 }

@@ -6,17 +6,27 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** A table's shape. Its primary key, if any, is the first of its indexes. */
-public record Table(TableName name, List<Column> columns, List<Index> indexes, String comment, Set<Trait> traits) {
+/**
+ * A table's shape. Its primary key, if any, is the first of its indexes.
+ *
+ * @param storage changes when the table is reloaded or rewritten; empty where the server does not tell
+ */
+public record Table(
+        TableName name, List<Column> columns, List<Index> indexes, String comment, Set<Trait> traits, String storage) {
     /** What sets a table apart from a plain one. */
     public enum Trait {
         VIEW,
         /** A policy may hide rows from this user. */
-        ROW_SECURITY
+        ROW_SECURITY,
+        /** Other tables inherit from it, and only its own rows are meant. */
+        INHERITED,
+        TRIGGERS,
+        /** A trigger may pass its rows on to the tables that inherit from it, so those rows are meant too. */
+        ROUTED
     }
 
     public Table(TableName name, List<Column> columns, List<Index> indexes, String comment) {
-        this(name, columns, indexes, comment, Set.of());
+        this(name, columns, indexes, comment, Set.of(), "");
     }
 
     public Table {
@@ -37,11 +47,15 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
         if (wanted) {
             others.add(trait);
         }
-        return new Table(name, columns, indexes, comment, others);
+        return new Table(name, columns, indexes, comment, others, storage);
+    }
+
+    public Table storedAs(String other) {
+        return new Table(name, columns, indexes, comment, traits, other);
     }
 
     public Table commented(String other) {
-        return new Table(name, columns, indexes, other, traits);
+        return new Table(name, columns, indexes, other, traits, storage);
     }
 
     public List<String> columnNames() {
@@ -85,11 +99,11 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
     }
 
     public Table named(TableName other) {
-        return new Table(other, columns, indexes, comment, traits);
+        return new Table(other, columns, indexes, comment, traits, storage);
     }
 
     public Table indexed(List<Index> others) {
-        return new Table(name, columns, others, comment, traits);
+        return new Table(name, columns, others, comment, traits, storage);
     }
 
     /** With other columns, and only those indexes whose columns all remain. */
@@ -102,7 +116,8 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
                         .filter(index -> names.containsAll(index.columns()))
                         .toList(),
                 comment,
-                traits);
+                traits,
+                storage);
     }
 
     /** With each column renamed, in the indexes too. */
@@ -117,6 +132,7 @@ public record Table(TableName name, List<Column> columns, List<Index> indexes, S
                                 index.on(index.columns().stream().map(rename).toList()))
                         .toList(),
                 comment,
-                traits);
+                traits,
+                storage);
     }
 }

@@ -5,6 +5,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * A column's type.
@@ -13,9 +14,17 @@ import java.util.Set;
  * @param scale digits after the point, or of a second's fraction
  * @param family the kind of server that understands {@code declaration}; empty if none does
  * @param needs statements that create what the declaration names, such as an enum
+ * @param collation by which its text compares; empty if that is not known
  */
 public record Type(
-        Kind kind, long size, int scale, Set<Trait> traits, String family, String declaration, List<String> needs) {
+        Kind kind,
+        long size,
+        int scale,
+        Set<Trait> traits,
+        String family,
+        String declaration,
+        List<String> needs,
+        String collation) {
 
     /** What sets a type apart from others of its kind. */
     public enum Trait {
@@ -37,7 +46,7 @@ public record Type(
     }
 
     public static Type of(Kind kind, long size, int scale) {
-        return new Type(kind, Math.max(size, 0), scale, Set.of(), "", "", List.of());
+        return new Type(kind, Math.max(size, 0), scale, Set.of(), "", "", List.of(), "");
     }
 
     public static Type integer(int bits) {
@@ -63,7 +72,7 @@ public record Type(
     public Type with(Trait trait) {
         Set<Trait> more = EnumSet.of(trait);
         more.addAll(traits);
-        return new Type(kind, size, scale, more, family, declaration, needs);
+        return new Type(kind, size, scale, more, family, declaration, needs, collation);
     }
 
     public Type with(Trait trait, boolean wanted) {
@@ -71,11 +80,22 @@ public record Type(
     }
 
     public Type declared(String byFamily, String as) {
-        return new Type(kind, size, scale, traits, byFamily, as, needs);
+        return new Type(kind, size, scale, traits, byFamily, as, needs, collation);
     }
 
     public Type needing(List<String> statements) {
-        return new Type(kind, size, scale, traits, family, declaration, statements);
+        return new Type(kind, size, scale, traits, family, declaration, statements, collation);
+    }
+
+    public Type collated(String name) {
+        return new Type(kind, size, scale, traits, family, declaration, needs, name);
+    }
+
+    /** Whether two texts that are distinct here may be one value of the other type. */
+    public boolean mayMergeIn(Type other) {
+        return kind == Kind.TEXT
+                && other.is(Trait.CASE_BLIND)
+                && !(is(Trait.CASE_BLIND) && family.equals(other.family) && collation.equals(other.collation));
     }
 
     /** Whether both were declared alike on one kind of server. */

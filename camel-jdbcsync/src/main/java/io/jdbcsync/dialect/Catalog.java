@@ -1,8 +1,10 @@
 package io.jdbcsync.dialect;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.jdbcsync.data.Column;
+import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.Table;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +38,11 @@ public class Catalog {
     public record Size(long rows, long bytes) {}
 
     /** One column of an index, or an expression where {@code column} is empty. */
-    public record IndexPart(String index, Index.Role role, String column, boolean deferred) {}
+    public record IndexPart(String index, Index.Role role, String column, Set<Index.Trait> traits) {
+        public IndexPart(String index, Index.Role role, String column) {
+            this(index, role, column, Set.of());
+        }
+    }
 
     public Catalog(Dialect dialect) {
         this.dialect = dialect;
@@ -111,7 +118,13 @@ public class Catalog {
             if (Column.names(columns).containsAll(on)) {
                 indexes.merge(
                         on,
-                        new Index(first.index(), on, first.role(), first.deferred()),
+                        new Index(
+                                first.index(),
+                                on,
+                                first.role(),
+                                index.stream()
+                                        .flatMap(part -> part.traits().stream())
+                                        .collect(toSet())),
                         (a, b) -> a.role().compareTo(b.role()) <= 0 ? a : b);
             }
         }
@@ -166,7 +179,7 @@ public class Catalog {
                 String column = Session.text(row, 9);
                 boolean partial = row.getMetaData().getColumnCount() >= 13
                         && !Session.text(row, 13).isEmpty();
-                parts.add(new IndexPart(index, role, partial ? "" : column, false));
+                parts.add(new IndexPart(index, role, partial ? "" : column));
             }
         } catch (SQLFeatureNotSupportedException none) {
             return parts;
@@ -180,7 +193,7 @@ public class Catalog {
                 metadata(session).getPrimaryKeys(orNull(name.database()), orNull(name.schema()), name.name())) {
             while (row.next()) {
                 String column = row.getString("COLUMN_NAME");
-                parts.put(row.getInt("KEY_SEQ"), new IndexPart(" primary", Index.Role.PRIMARY, column, false));
+                parts.put(row.getInt("KEY_SEQ"), new IndexPart(" primary", Index.Role.PRIMARY, column));
             }
         }
         return new ArrayList<>(parts.values());
@@ -221,20 +234,34 @@ public class Catalog {
         return types;
     }
 
-    /** The references from and to the tables in the schema of {@code place}. */
+    /** The references from the tables in the schema of {@code place}, and those to them that cost nothing more to find. */
     public List<ForeignKey> foreignKeys(Session session, TableName place) throws SQLException {
+        return foreignKeys(session, place, DatabaseMetaData::getImportedKeys);
+    }
+
+    /** The references to those tables, from any schema. */
+    public List<ForeignKey> foreignKeysTo(Session session, TableName place) throws SQLException {
+        return foreignKeys(session, place, DatabaseMetaData::getExportedKeys);
+    }
+
+    private interface Keys {
+        ResultSet of(DatabaseMetaData metadata, @Nullable String database, @Nullable String schema, String table)
+                throws SQLException;
+    }
+
+    private List<ForeignKey> foreignKeys(Session session, TableName place, Keys keys) throws SQLException {
         List<Reference> parts = new ArrayList<>();
         for (Entry table : tables(session, place)) {
             try {
                 parts.addAll(Session.all(
-                        metadata(session)
-                                .getImportedKeys(
-                                        orNull(place.database()),
-                                        orNull(place.schema()),
-                                        table.name().name()),
+                        keys.of(
+                                metadata(session),
+                                orNull(place.database()),
+                                orNull(place.schema()),
+                                table.name().name()),
                         row -> new Reference(
                                 Session.text(row, 12),
-                                table.name(),
+                                new TableName(place.database(), Session.text(row, 6), row.getString(7)),
                                 row.getString(8),
                                 new TableName(place.database(), Session.text(row, 2), row.getString(3)),
                                 row.getString(4),
@@ -272,20 +299,21 @@ public class Catalog {
         return keys.values().stream()
                 .map(key -> {
                     Reference first = key.get(0);
+                    List<String> columns = key.stream().map(Reference::column).toList();
+                    List<String> referenced =
+                            key.stream().map(Reference::referenced).toList();
                     String definition = "FOREIGN KEY (%s) REFERENCES %s (%s)%s"
                             .formatted(
-                                    dialect.quote(key.stream()
-                                                    .map(Reference::column)
-                                                    .toList()),
-                                            dialect.quote(first.parent()),
-                                    dialect.quote(key.stream()
-                                                    .map(Reference::referenced)
-                                                    .toList()),
-                                            first.rules());
+                                    dialect.quote(columns),
+                                    dialect.quote(first.parent()),
+                                    dialect.quote(referenced),
+                                    first.rules());
                     return new ForeignKey(
                             first.name(),
                             first.child(),
+                            columns,
                             first.parent(),
+                            referenced,
                             definition,
                             first.rules().contains("DELETE"));
                 })
@@ -312,9 +340,56 @@ public class Catalog {
         return "";
     }
 
+    /** The same after a restart, and for a standby. */
+    public String lineage(Session session) throws SQLException {
+        return server(session);
+    }
+
+    /** Whether it shows what another server of its lineage writes. */
+    public boolean isStandby(Session session) throws SQLException {
+        return false;
+    }
+
     /** What keeps this table from holding a promise; null if nothing does. */
     public @Nullable String weakness(Session session, TableName name) throws SQLException {
         return null;
+    }
+
+    /** The table's triggers and rules that may act on a write. */
+    public List<String> triggers(Session session, TableName name) throws SQLException {
+        return List.of();
+    }
+
+    /** Whether the table has columns that the catalog does not show to this user. */
+    public boolean hidesColumns(Session session, TableName name) throws SQLException {
+        return false;
+    }
+
+    /** Its partitions, or the tables that inherit from it. */
+    public List<TableName> children(Session session, TableName name) throws SQLException {
+        return List.of();
+    }
+
+    /** A view's query; empty text if this user may not see it, and null for a table. */
+    public @Nullable String viewDefinition(Session session, TableName name) throws SQLException {
+        try {
+            return session
+                    .texts(
+                            "SELECT VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                            name.schema(),
+                            name.name())
+                    .stream()
+                    .findFirst()
+                    .orElse(null);
+        } catch (SQLException e) {
+            if (dialect.failure(e) == Failure.TRANSIENT) {
+                throw e;
+            }
+            return tables(session, name.sibling("")).stream()
+                            .anyMatch(entry -> entry.view() && entry.name().equals(name))
+                    ? ""
+                    : null;
+        }
     }
 
     private static DatabaseMetaData metadata(Session session) throws SQLException {

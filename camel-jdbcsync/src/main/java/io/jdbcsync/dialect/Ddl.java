@@ -125,8 +125,8 @@ public class Ddl {
         return "DROP TABLE " + dialect.quote(table);
     }
 
-    public String truncate(TableName table) {
-        return "TRUNCATE TABLE " + dialect.quote(table);
+    public String truncate(Table table) {
+        return "TRUNCATE TABLE " + dialect.only(table);
     }
 
     public String drop(ForeignKey key) {

@@ -1,6 +1,7 @@
 package io.jdbcsync.dialect;
 
 import io.jdbcsync.data.TableName;
+import java.util.List;
 
 /**
  * A reference from one table to another.
@@ -8,4 +9,11 @@ import io.jdbcsync.data.TableName;
  * @param definition what follows {@code ADD CONSTRAINT name} to create it again
  * @param cascades whether deleting a parent changes its children
  */
-public record ForeignKey(String name, TableName child, TableName parent, String definition, boolean cascades) {}
+public record ForeignKey(
+        String name,
+        TableName child,
+        List<String> columns,
+        TableName parent,
+        List<String> referenced,
+        String definition,
+        boolean cascades) {}

@@ -1,10 +1,13 @@
 package io.jdbcsync.dialect;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.jdbcsync.data.Column;
+import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Table;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A write into one table.
@@ -25,7 +28,9 @@ public record Load(
         /** Too few rows to repay a bulk path's round trips. */
         FEW,
         /** An update sets the key's columns too. */
-        SETS_KEY
+        SETS_KEY,
+        /** No key is thought to be taken, so the rows are inserted where they would be upserted. */
+        FRESH_KEYS
     }
 
     public boolean is(Trait trait) {
@@ -33,9 +38,17 @@ public record Load(
     }
 
     public Load with(Trait trait) {
-        Set<Trait> more = EnumSet.of(trait);
-        more.addAll(traits);
-        return new Load(table, columns, key, caseKeys, batchSize, more);
+        return with(Set.of(trait));
+    }
+
+    public Load with(Set<Trait> others) {
+        return new Load(
+                table,
+                columns,
+                key,
+                caseKeys,
+                batchSize,
+                Stream.concat(traits.stream(), others.stream()).collect(toSet()));
     }
 
     public Load inserting() {
@@ -66,8 +79,8 @@ public record Load(
     /** Whether a unique index stands behind the key, as most upsert statements demand. */
     public boolean isIndexed() {
         return table.keys().stream()
-                .anyMatch(index ->
-                        !index.deferred() && Set.copyOf(index.columns()).equals(Set.copyOf(key)));
+                .anyMatch(index -> !index.traits().contains(Index.Trait.DEFERRED)
+                        && Set.copyOf(index.columns()).equals(Set.copyOf(key)));
     }
 
     public boolean hasIdentity() {

@@ -41,6 +41,9 @@ public interface Snapshot extends AutoCloseable {
         return null;
     }
 
+    /** Fails if a table that the session has read has been rewritten since, so that the snapshot shows it wrongly. */
+    default void check(Session session) throws SQLException {}
+
     default void keepAlive() throws SQLException {}
 
     @Override

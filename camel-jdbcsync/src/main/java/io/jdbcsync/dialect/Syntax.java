@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.jdbcsync.data.Names;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import java.util.List;
@@ -18,6 +19,11 @@ public abstract class Syntax {
 
     public String quote(TableName table) {
         return (table.schema().isEmpty() ? "" : quote(table.schema()) + ".") + quote(table.name());
+    }
+
+    /** The table as a statement names it that is to reach no table which inherits from it. */
+    public String only(Table table) {
+        return (table.is(Table.Trait.INHERITED) ? "ONLY " : "") + quote(table.name());
     }
 
     public String quote(List<String> names) {
@@ -63,6 +69,11 @@ public abstract class Syntax {
 
     protected static String limit(String query, long offset) {
         return query + " LIMIT 1" + (offset > 0 ? " OFFSET " + offset : "");
+    }
+
+    /** A DELETE of so many of the rows that meet the condition; null if rows that are equal cannot be told apart. */
+    public @Nullable String deleteSome(Table table, String condition, long rows) {
+        return null;
     }
 
     public String count() {

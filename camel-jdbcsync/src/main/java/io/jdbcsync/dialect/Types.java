@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,11 @@ public class Types {
     /** Servers of one family understand each other's declarations. */
     public String family() {
         return dialect.family();
+    }
+
+    /** The source's options that change what these types mean. */
+    public Set<String> options() {
+        return Set.of();
     }
 
     public final Type of(String declaration) {
@@ -187,6 +193,11 @@ public class Types {
         };
     }
 
+    /** The expression that gives a text, which stands for its ?, as a column of this type would show it; null if that is the text itself. */
+    public @Nullable String respelling(Type type) {
+        return null;
+    }
+
     /** Refuses the values that a column of this type would alter without a word; null if there are none. */
     public @Nullable Consumer<Object> guard(Type type) {
         return null;
@@ -216,7 +227,7 @@ public class Types {
                 : null;
     }
 
-    protected static Consumer<Object> refusing(Predicate<Object> altered, String why) {
+    public static Consumer<Object> refusing(Predicate<Object> altered, String why) {
         return value -> {
             if (altered.test(value)) {
                 throw new SyncException(

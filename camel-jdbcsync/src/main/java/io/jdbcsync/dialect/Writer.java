@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.Cursor;
 import io.jdbcsync.data.Feed;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import java.sql.PreparedStatement;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows by JDBC batches, inside the session's transaction. A subclass adds its database's bulk protocol. */
@@ -45,7 +47,24 @@ public class Writer {
         }
         int[] all = load.key().isEmpty() ? binding.all() : upsertPositions(load);
         try (PreparedStatement statement = session.prepare(sql)) {
-            return each(rows, load.batchSize(), batch -> binding.run(statement, batch, all));
+            return each(rows, load.batchSize(), batch -> {
+                int[] counts = binding.run(statement, batch, all);
+                if (load.key().isEmpty()) {
+                    checkStored(
+                            load,
+                            Arrays.stream(counts).filter(count -> count != 0).count(),
+                            batch.size());
+                }
+            });
+        }
+    }
+
+    /** A trigger or rule can drop a row with no error. */
+    protected static void checkStored(Load load, long stored, long sent) throws SQLException {
+        if (stored < sent && !load.table().is(Table.Trait.ROUTED)) {
+            throw new SQLException(
+                    "the server stored " + stored + " of " + sent + " rows; does a trigger or rule drop them?",
+                    "22000");
         }
     }
 
@@ -72,6 +91,11 @@ public class Writer {
 
     protected String overriding() {
         return "OVERRIDING SYSTEM VALUE ";
+    }
+
+    /** Deletes all rows of a table that no known foreign key from outside the job refers to. */
+    public void deleteUnreferenced(Session session, Table table) throws SQLException {
+        session.executeSlow("DELETE FROM " + dialect.only(table));
     }
 
     /** Fills the table from another that has the same columns. */
@@ -105,7 +129,7 @@ public class Writer {
 
     /** Text as it compares letter for letter, whatever its collation. */
     protected String exactly(String text) {
-        return "CAST(" + text + " AS VARBINARY)";
+        return "CAST(CAST(" + text + " AS VARCHAR(4000)) AS VARBINARY(16000))";
     }
 
     protected String cast(String placeholder, Type type) {
@@ -156,11 +180,11 @@ public class Writer {
         List<String> set = load.others().isEmpty()
                 ? load.key()
                 : load.is(Load.Trait.SETS_KEY) && !load.hasIdentity() ? load.names() : load.others();
-        String sql = "UPDATE " + dialect.quote(load.table().name()) + " SET " + assigning(load, binding, set)
-                + " WHERE " + matching(load, binding);
-        int[] positions = IntStream.concat(
-                        Arrays.stream(load.positions(set)), Arrays.stream(load.positions(load.key())))
-                .toArray();
+        String sql = "UPDATE " + dialect.only(load.table()) + " SET " + assigning(load, binding, set) + " WHERE "
+                + matchingExactly(load, binding);
+        int[] positions = load.positions(Stream.of(set, load.key(), load.caseKeys())
+                .flatMap(List::stream)
+                .toList());
         try (PreparedStatement statement = session.prepare(sql)) {
             int[] found = binding.run(statement, batch, positions);
             for (int row = 0; row < found.length; row++) {
@@ -177,9 +201,24 @@ public class Writer {
     public void delete(Session session, Load load, Batch batch) throws SQLException {
         Binding binding = new Binding(dialect, load.columns());
         try (PreparedStatement statement = session.prepare(
-                "DELETE FROM " + dialect.quote(load.table().name()) + " WHERE " + matching(load, binding))) {
-            binding.run(statement, batch, load.positions(load.key()));
+                "DELETE FROM " + dialect.only(load.table()) + " WHERE " + matchingExactly(load, binding))) {
+            binding.run(statement, batch, matchedPositions(load));
         }
+    }
+
+    /** The condition for one row's key. A key that only its collation takes for this one is another row's. */
+    public final String matchingExactly(Load load, Binding binding) {
+        return matching(load, binding)
+                + load.caseKeys().stream()
+                        .map(name -> " AND " + exactly(dialect.quote(name)) + " = "
+                                + exactly(binding.placeholder(load.names().indexOf(name))))
+                        .collect(joining());
+    }
+
+    /** The column for each parameter of that condition. */
+    public static int[] matchedPositions(Load load) {
+        return load.positions(
+                Stream.concat(load.key().stream(), load.caseKeys().stream()).toList());
     }
 
     protected final String assigning(Load load, Binding binding, List<String> columns) {

@@ -1,19 +1,27 @@
 package io.jdbcsync.ledger;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.jdbcsync.connection.Database;
-import io.jdbcsync.connection.Ticker;
+import io.jdbcsync.connection.Threads;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
+import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Types;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger's tables in one database, and their format. */
@@ -24,23 +32,29 @@ public final class Ledger {
     /** Nor one that has this column, by which a table of rejected rows is known. */
     public static final String REJECT_MARK = PREFIX + "reason";
 
-    private static final int FORMAT = 1;
-    // Each table: its name, how many leading columns are its key, and its columns. A column is a 32-digit id,
-    // a number (#), or text of at most 255 characters ($) or of any length (*).
-    private static final List<String> TABLES = List.of(
-            "run 2 job #run_no run_uid scope_id $run_name $state $job_label #started #seen #row_count #chunks #chunks_done *message",
-            "plan 2 run_uid #part *body",
-            "done 2 scope_id chunk_id",
-            "decision 2 job tx_id #commits",
-            "lock 1 lock_id #taken",
-            "target 2 job target_id run_uid scope_id $state $table_database $table_schema $table_name $facts *fence",
-            "receipt 3 scope_id target_id receipt_id run_uid $source_table $chunk $producer #row_count #rejected",
-            "chore 2 target_id chore_id stage $object_name *statement_text",
-            "format 1 #version");
+    private static final int FORMAT = 2;
+    // An ID has 32 characters, a WORDS at most 255, and a TEXT any number. Format 2 has added fill.
+    private static final List<String> TABLES = """
+        run (job ID NOT NULL, run_no NUMBER NOT NULL, run_uid ID, scope_id ID, run_name WORDS, state WORDS, job_label WORDS, started NUMBER, seen NUMBER, \
+        row_count NUMBER, chunks NUMBER, chunks_done NUMBER, message TEXT, PRIMARY KEY (job, run_no))
+        plan (run_uid ID NOT NULL, part NUMBER NOT NULL, body TEXT, PRIMARY KEY (run_uid, part))
+        done (scope_id ID NOT NULL, chunk_id ID NOT NULL, PRIMARY KEY (scope_id, chunk_id))
+        decision (job ID NOT NULL, tx_id ID NOT NULL, commits NUMBER, PRIMARY KEY (job, tx_id))
+        lock (lock_id ID NOT NULL, taken NUMBER, PRIMARY KEY (lock_id))
+        target (job ID NOT NULL, target_id ID NOT NULL, run_uid ID, scope_id ID, state WORDS, table_database WORDS, table_schema WORDS, table_name WORDS, \
+        facts WORDS, fence TEXT, PRIMARY KEY (job, target_id))
+        receipt (scope_id ID NOT NULL, target_id ID NOT NULL, receipt_id ID NOT NULL, run_uid ID, source_table WORDS, chunk WORDS, producer WORDS, \
+        row_count NUMBER, rejected NUMBER, PRIMARY KEY (scope_id, target_id, receipt_id))
+        chore (target_id ID NOT NULL, chore_id ID NOT NULL, stage ID, object_name WORDS, statement_text TEXT, PRIMARY KEY (target_id, chore_id))
+        fill (target_id ID NOT NULL, fill_id ID NOT NULL, job ID, source_id WORDS, source_address TEXT, source_lineage TEXT, source_table TEXT, row_filter TEXT, \
+        earlier NUMBER, PRIMARY KEY (target_id, fill_id))
+        format (version NUMBER NOT NULL, PRIMARY KEY (version))""".lines().toList();
+    private static final Map<String, Type> TYPES =
+            Map.of("ID", Type.text(32), "NUMBER", Type.integer(64), "WORDS", Type.text(255), "TEXT", Type.text(0));
 
     private final Database database;
     private final @Nullable String schema;
-    private volatile boolean ready;
+    private volatile long version;
 
     public Ledger(Database database, @Nullable String schema) {
         this.database = database;
@@ -68,61 +82,142 @@ public final class Ledger {
         database.run(Database.Role.LEDGER, action);
     }
 
+    /** Whether it can be read, in this format or an older one. */
     public boolean exists() {
-        ready = ready || ask(this::version) > 0;
-        return ready;
+        version = version == FORMAT ? FORMAT : ask(this::version);
+        return version > 0;
+    }
+
+    /** Whether it existed when it was last asked. */
+    public boolean isKnown() {
+        return version > 0;
+    }
+
+    /** Whether it had this release's format when it was last asked. */
+    boolean isCurrent() {
+        return version == FORMAT;
+    }
+
+    /** Whether both are the same tables, by whatever address. */
+    public boolean isSameAs(Ledger other) {
+        return equals(other) || (place().equals(other.place()) && database.sharesServerWith(other.database));
+    }
+
+    private TableName place() {
+        return new TableName(
+                database.here().database(),
+                requireNonNullElse(schema, database.here().schema()),
+                "");
+    }
+
+    private static String name(String table) {
+        return table.substring(0, table.indexOf(' '));
+    }
+
+    /** What an administrator would run so that the user need create nothing; empty if the ledger is ready. */
+    public List<String> script() {
+        List<String> added = !exists()
+                ? TABLES
+                : isCurrent()
+                        ? List.of()
+                        : TABLES.stream()
+                                .filter(table -> name(table).equals("fill"))
+                                .toList();
+        List<String> statements = new ArrayList<>(added.stream().map(this::ddl).toList());
+        if (version == 0) {
+            statements.add(sql("INSERT INTO @format (version) VALUES (" + FORMAT + ")"));
+        }
+        statements.addAll(added.isEmpty() ? List.of() : database.grants(access(added)));
+        return statements;
+    }
+
+    private Grants.Access access(List<String> tables) {
+        boolean upper = ask(session -> session.connection().getMetaData().storesUpperCaseIdentifiers());
+        return new Grants.Access(
+                tables.stream()
+                        .map(table -> PREFIX + name(table))
+                        .map(name -> place().sibling(upper ? name.toUpperCase(Locale.ROOT) : name))
+                        .toList(),
+                List.of(
+                        Grants.Privilege.SELECT,
+                        Grants.Privilege.INSERT,
+                        Grants.Privilege.UPDATE,
+                        Grants.Privilege.DELETE));
+    }
+
+    /** Why it could not be created; null if it can, or need not be. */
+    public @Nullable String obstacle() {
+        return exists() || ask(session -> database.dialect().grants().mayCreate(session, place()))
+                ? null
+                : "the user may not create the ledger's tables in " + database.address() + ".\n" + advice();
+    }
+
+    private String advice() {
+        return database.advice(Grants.Access.to(place(), Grants.Privilege.CREATE))
+                + "\nOr let one create the tables, whose statements plan prints. ledgerSchema names another schema for them, and receipts=false does without.";
     }
 
     private long version(Session session) throws SQLException {
-        long version;
+        long found;
         try {
-            version = session.number(sql("SELECT MAX(version) FROM @format"));
+            found = session.number(sql("SELECT MAX(version) FROM @format"));
         } catch (SQLException e) {
             if (database.failure(e).failure() == Failure.TRANSIENT) {
                 throw e;
             }
+            // MySQL denies a table that does not exist, too.
+            if (database.dialect().grants().isDenied(e) && isListed(session)) {
+                throw database.failure(e, access(TABLES));
+            }
             return 0;
         }
-        if (version > FORMAT) {
-            throw new SyncException("the ledger in " + database.address() + " has format " + version
+        if (found > FORMAT) {
+            throw new SyncException("the ledger in " + database.address() + " has format " + found
                     + ", and this release knows only up to " + FORMAT + "; use a newer release");
         }
-        return version;
+        return found;
     }
 
-    /** Creates what is missing. Another process may be doing the same. */
+    private boolean isListed(Session session) throws SQLException {
+        Catalog catalog = database.dialect().catalog();
+        return catalog.schemas(session, place().database()).contains(place().schema())
+                && catalog.tables(session, place()).stream()
+                        .anyMatch(table -> table.name().name().equalsIgnoreCase(PREFIX + "format"));
+    }
+
+    /** Creates what is missing, and brings an older format up to date. Another process may be doing the same. */
     public synchronized void create() {
-        if (exists()) {
+        if (exists() && isCurrent()) {
             return;
         }
-        try {
-            run(session -> {
-                Dialect dialect = database.dialect();
-                if (schema != null) {
-                    TableName place = new TableName(database.here().database(), schema, "");
-                    Check there = () ->
-                            dialect.catalog().schemas(session, place.database()).contains(schema);
-                    if (!there.holds()) {
-                        unless(session, dialect.ddl().createSchema(place), there);
-                    }
-                }
-                for (String table : TABLES) {
-                    String[] words = table.split(" ", -1);
-                    unless(
-                            session,
-                            create(words),
-                            () -> answers(session, "SELECT 1 FROM @" + words[0] + " WHERE 1 = 0"));
-                }
-                unless(
-                        session,
-                        sql("INSERT INTO @format (version) VALUES (" + FORMAT + ")"),
-                        () -> version(session) > 0);
-            });
-        } catch (SyncException e) {
-            throw e.at("cannot create the ledger's tables")
-                    .advising("ledgerSchema names a schema where the user may create them.");
+        run(session -> {
+            try {
+                create(session);
+            } catch (SQLException e) {
+                SyncException failure = database.failure(e).at("cannot create the ledger's tables");
+                throw failure.failure() == Failure.TRANSIENT ? failure : failure.advising(advice());
+            }
+        });
+        version = FORMAT;
+    }
+
+    private void create(Session session) throws SQLException {
+        Dialect dialect = database.dialect();
+        Check hasSchema = () -> schema == null
+                || dialect.catalog().schemas(session, place().database()).contains(schema);
+        if (!hasSchema.holds()) {
+            unless(session, dialect.ddl().createSchema(place()), hasSchema);
         }
-        ready = true;
+        for (String table : TABLES) {
+            Check there = () -> answers(session, "SELECT 1 FROM @" + name(table) + " WHERE 1 = 0");
+            if (version == 0 || !there.holds()) {
+                unless(session, ddl(table), there);
+            }
+        }
+        if (version == 1) {
+            FillStore.migrate(this, session);
+        }
+        unless(session, sql("INSERT INTO @format (version) VALUES (" + FORMAT + ")"), () -> version(session) == FORMAT);
     }
 
     private interface Check {
@@ -148,25 +243,13 @@ public final class Ledger {
         }
     }
 
-    private String create(String[] words) {
+    private String ddl(String table) {
         Types types = database.dialect().types();
-        int keys = Integer.parseInt(words[1]);
-        StringJoiner columns = new StringJoiner(", ");
-        StringJoiner key = new StringJoiner(", ", "PRIMARY KEY (", ")");
-        for (int i = 2; i < words.length; i++) {
-            String name = words[i].replaceFirst("^\\W", "");
-            Type type = switch (words[i].charAt(0)) {
-                case '#' -> Type.integer(64);
-                case '$' -> Type.text(255);
-                case '*' -> Type.text(0);
-                default -> Type.text(32);
-            };
-            columns.add(name + " " + types.home(type, false).declaration() + (i - 2 < keys ? " NOT NULL" : ""));
-            if (i - 2 < keys) {
-                key.add(name);
-            }
-        }
-        return sql("CREATE TABLE @" + words[0]) + " (" + columns + ", " + key + ")"
+        return sql("CREATE TABLE @")
+                + Pattern.compile("ID|NUMBER|WORDS|TEXT")
+                        .matcher(table)
+                        .replaceAll(word -> types.home(requireNonNull(TYPES.get(word.group())), false)
+                                .declaration())
                 + database.dialect().ddl().ledgerOptions();
     }
 
@@ -206,7 +289,7 @@ public final class Ledger {
     /** Work under a lock, on another session than the one that holds it, because DDL commits. */
     public interface Locked<T> {
         /** @param held fails if the lock has been lost */
-        T run(Session session, Ticker.Task held) throws SQLException;
+        T run(Session session, Threads.Task held) throws SQLException;
     }
 
     /** The lock ends with its connection, as soon as the server notices that a process has died. */
@@ -220,14 +303,14 @@ public final class Ledger {
                 holder.begin();
                 take(holder, id);
                 AtomicBoolean over = new AtomicBoolean();
-                Ticker.Task held = () -> {
+                Threads.Task held = () -> {
                     synchronized (over) {
                         if (!over.get()) {
                             holder.execute(sql("SELECT 1 FROM @format"));
                         }
                     }
                 };
-                try (Ticker heartbeat = new Ticker("lock", Ticker.within(database.timeoutMillis()), held)) {
+                try (Threads.Ticker heartbeat = database.keepAlive("lock", held)) {
                     return work.run(session, held);
                 } finally {
                     synchronized (over) {

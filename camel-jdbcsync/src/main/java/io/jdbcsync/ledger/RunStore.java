@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** One job's runs, with their plans, the chunks that are done, and the outcomes of two-phase commits. */
 public final class RunStore implements CommitLog {
@@ -155,21 +156,33 @@ public final class RunStore implements CommitLog {
         }
     }
 
-    /** Replaces the run's plan, unless a newer run has removed it. */
-    public void replan(RunEntry run, String plan) {
-        ledger.run(session -> {
+    /** Replaces the run's plan. False if it is not the one that was expected, or a newer run has removed it. */
+    public boolean replan(RunEntry run, Predicate<String> expected, String plan) {
+        return ledger.ask(session -> {
             beginAlone(session);
-            if (session.update(ledger.sql("DELETE FROM @plan WHERE run_uid = ?"), run.uid()) > 0) {
-                store(session, run, plan);
+            String before = plan(session, run);
+            if (before.isEmpty() || !(before.equals(plan) || expected.test(before))) {
+                return false;
             }
+            session.update(ledger.sql("DELETE FROM @plan WHERE run_uid = ?"), run.uid());
+            session.update(
+                    ledger.sql("UPDATE @run SET chunks = ? WHERE job = ? AND run_no = ?"),
+                    run.chunks(),
+                    job,
+                    run.number());
+            store(session, run, plan);
             session.commit();
+            return true;
         });
     }
 
+    private String plan(Session session, RunEntry run) throws SQLException {
+        return String.join(
+                "", session.texts(ledger.sql("SELECT body FROM @plan WHERE run_uid = ? ORDER BY part"), run.uid()));
+    }
+
     public String plan(RunEntry run) {
-        List<String> pieces = ledger.ask(session ->
-                session.texts(ledger.sql("SELECT body FROM @plan WHERE run_uid = ? ORDER BY part"), run.uid()));
-        String plan = String.join("", pieces);
+        String plan = ledger.ask(session -> plan(session, run));
         if (plan.isEmpty()) {
             throw replaced();
         }
@@ -177,7 +190,8 @@ public final class RunStore implements CommitLog {
     }
 
     public static SyncException replaced() {
-        return new SyncException("a newer run of this job has replaced this one");
+        return new SyncException(
+                "a newer run of this job has replaced this one, or another job has taken its target over");
     }
 
     public Set<String> done(RunEntry run) {

@@ -1,6 +1,5 @@
 package io.jdbcsync.ledger;
 
-import io.jdbcsync.data.Names;
 import io.jdbcsync.data.TableName;
 import java.util.HashSet;
 import java.util.Set;
@@ -12,7 +11,11 @@ public record TargetEntry(TableName table, String uid, String scope, State state
     public enum State {
         CLAIMED,
         PREPARED,
-        FINISHED
+        FINISHED,
+        /** Another job has emptied or repaired it, so its receipts no longer tell what it holds. */
+        VOID,
+        /** Its own job has seen that its rows are lost, and has let go of their receipts. */
+        LOST
     }
 
     /** What was so when the target was prepared. */
@@ -26,12 +29,13 @@ public record TargetEntry(TableName table, String uid, String scope, State state
         STATEMENT
     }
 
-    public static String id(TableName table) {
-        return Names.digest(table.database(), table.schema(), table.name());
+    public boolean isPreparedBy(RunEntry run) {
+        return uid.equals(run.uid()) && (state == State.PREPARED || state == State.FINISHED);
     }
 
-    public String id() {
-        return id(table);
+    /** Whether its run's rows are still in the staging table. */
+    public boolean isStaging() {
+        return is(Fact.STAGED) && state == State.PREPARED;
     }
 
     public boolean is(Fact fact) {

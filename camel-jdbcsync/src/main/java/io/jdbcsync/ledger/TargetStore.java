@@ -17,20 +17,47 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** One job's targets in one database, with their receipts and chores. */
+/** One job's targets in one database, with their receipts and deferred DDL. */
 public final class TargetStore {
     private static final String TARGETS =
             "SELECT table_database, table_schema, table_name, run_uid, scope_id, state, facts FROM @target WHERE job = ?";
 
     // In place of a chunk's number: a receipt that stands for rows whose own receipts are pruned.
     private static final String EARLIER = "earlier";
+    // And one that stands for a commit which has begun, where the receipt can only follow it.
+    private static final String COMMITTING = "committing";
 
     private final Ledger ledger;
     private final String job;
+    private final String place;
 
-    public TargetStore(Ledger ledger, String job) {
+    /** @param place the targets' address where the ledger is in another database, and otherwise empty */
+    public TargetStore(Ledger ledger, String job, String place) {
         this.ledger = ledger;
         this.job = job;
+        this.place = place;
+    }
+
+    /** Another job's targets in the same database. */
+    public TargetStore of(String otherJob) {
+        return new TargetStore(ledger, otherJob, place);
+    }
+
+    public String job() {
+        return job;
+    }
+
+    /** Whether a receipt can commit with its rows. */
+    public boolean isBesideRows() {
+        return place.isEmpty();
+    }
+
+    public String id(TableName table) {
+        return Names.digest(place + table.database(), table.schema(), table.name());
+    }
+
+    public FillStore fills() {
+        return new FillStore(this);
     }
 
     public Ledger ledger() {
@@ -42,9 +69,7 @@ public final class TargetStore {
     }
 
     public Optional<TargetEntry> target(Session session, TableName table) throws SQLException {
-        return session
-                .query(ledger.sql(TARGETS + " AND target_id = ?"), TargetStore::entry, job, TargetEntry.id(table))
-                .stream()
+        return session.query(ledger.sql(TARGETS + " AND target_id = ?"), TargetStore::entry, job, id(table)).stream()
                 .findFirst();
     }
 
@@ -70,14 +95,14 @@ public final class TargetStore {
                         target.state().name(),
                         facts,
                         job,
-                        target.id())
+                        id(target.table()))
                 == 0) {
             TableName table = target.table();
             session.update(
                     ledger.sql(
                             "INSERT INTO @target (job, target_id, run_uid, scope_id, state, table_database, table_schema, table_name, facts, fence) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ',')"),
                     job,
-                    target.id(),
+                    id(target.table()),
                     target.uid(),
                     target.scope(),
                     target.state().name(),
@@ -88,19 +113,42 @@ public final class TargetStore {
         }
     }
 
+    /** Unless another job has taken it over meanwhile. */
+    public void finish(Session session, TargetEntry target) throws SQLException {
+        if (session.update(
+                        ledger.sql(
+                                "UPDATE @target SET state = 'FINISHED' WHERE job = ? AND target_id = ? AND run_uid = ? AND state IN ('PREPARED', 'FINISHED')"),
+                        job,
+                        id(target.table()),
+                        target.uid())
+                == 0) {
+            throw RunStore.replaced();
+        }
+    }
+
     public void pruneReceipts(Session session, TargetEntry closed) throws SQLException {
         session.update(
-                ledger.sql("DELETE FROM @receipt WHERE scope_id = ? AND target_id = ?"), closed.scope(), closed.id());
+                ledger.sql("DELETE FROM @receipt WHERE scope_id = ? AND target_id = ?"),
+                closed.scope(),
+                id(closed.table()));
         if (ledger.database().dialect().lacks(Dialect.Lack.ENFORCED_KEYS)) {
             session.update(
-                    ledger.sql("UPDATE @target SET fence = ',' WHERE job = ? AND target_id = ?"), job, closed.id());
+                    ledger.sql("UPDATE @target SET fence = ',' WHERE job = ? AND target_id = ?"),
+                    job,
+                    id(closed.table()));
         }
     }
 
     /** As if the target had never been written, but for a note of its sources, whose marks are still to be reset. */
     public void forget(Session session, TargetEntry target, Set<String> sources) throws SQLException {
         session.begin();
-        save(session, target.in(TargetEntry.State.CLAIMED));
+        fills().close(
+                        session,
+                        target.table(),
+                        fills().of(session, target.table()).stream()
+                                .filter(fill -> fill.job().equals(job))
+                                .toList());
+        save(session, target.in(TargetEntry.State.LOST));
         pruneReceipts(session, target);
         noteEarlier(session, target, sources);
         session.commit();
@@ -108,7 +156,7 @@ public final class TargetStore {
 
     public void noteEarlier(Session session, TargetEntry target, Set<String> sources) throws SQLException {
         for (String source : sources) {
-            insert(session, new Receipt(target.uid(), target.scope(), target.id(), source, EARLIER, job), 0, 0);
+            insert(session, new Receipt(target.uid(), target.scope(), id(target.table()), source, EARLIER, job), 0, 0);
         }
     }
 
@@ -135,6 +183,34 @@ public final class TargetStore {
                 receipt.producer(),
                 rows,
                 rejected);
+    }
+
+    private static Receipt committing(Receipt receipt) {
+        return new Receipt(
+                receipt.uid(),
+                receipt.scope(),
+                receipt.target(),
+                receipt.sourceTable(),
+                COMMITTING,
+                receipt.producer());
+    }
+
+    /** Notes that a table's one chunk is about to commit without its receipt. False if that was noted before. */
+    public boolean announce(Session session, Receipt receipt) throws SQLException {
+        if (has(session, committing(receipt))) {
+            return false;
+        }
+        file(session, committing(receipt), 0, 0);
+        return true;
+    }
+
+    /** The commit is known to have failed. */
+    public void retract(Session session, Receipt receipt) throws SQLException {
+        session.update(
+                ledger.sql("DELETE FROM @receipt WHERE scope_id = ? AND target_id = ? AND receipt_id = ?"),
+                receipt.scope(),
+                receipt.target(),
+                committing(receipt).id());
     }
 
     /** The last step of a chunk's transaction. It fails if another writer was first, or if the run is no longer current. */
@@ -170,14 +246,34 @@ public final class TargetStore {
         }
     }
 
-    /** The source tables whose rows the target has received in its present scope, and if asked, before that too. */
-    public Set<String> sources(Session session, TargetEntry target, boolean ever) throws SQLException {
+    /** The source tables whose rows the target has received in its present scope, or may have. */
+    public Set<String> sources(Session session, TargetEntry target) throws SQLException {
+        return sources(session, target, COMMITTING);
+    }
+
+    /** The same, with those of the earlier runs that its increments rest on. */
+    public Set<String> sourcesEver(Session session, TargetEntry target) throws SQLException {
+        return sources(session, target, EARLIER);
+    }
+
+    // No DISTINCT, since the database may compare without regard to case.
+    private Set<String> sources(Session session, TargetEntry target, String note) throws SQLException {
         return new HashSet<>(session.texts(
                 ledger.sql(
-                        "SELECT DISTINCT source_table FROM @receipt WHERE scope_id = ? AND target_id = ? AND (row_count > 0"
-                                + (ever ? " OR chunk = '" + EARLIER + "')" : ")")),
+                        "SELECT source_table FROM @receipt WHERE scope_id = ? AND target_id = ? AND (row_count > 0 OR chunk = ?)"),
                 target.scope(),
-                target.id()));
+                id(target.table()),
+                note));
+    }
+
+    /** The source table and chunk of each receipt that still holds. */
+    public List<List<String>> receipts(Session session, RunEntry run) throws SQLException {
+        return session.query(
+                ledger.sql(
+                        "SELECT r.source_table, r.chunk FROM @receipt r JOIN @target t ON t.target_id = r.target_id AND t.scope_id = r.scope_id WHERE r.scope_id = ? AND t.job = ? AND t.state <> 'VOID'"),
+                row -> List.of(row.getString(1), row.getString(2)),
+                run.scope(),
+                job);
     }
 
     public long rows(Session session, RunEntry run) throws SQLException {
@@ -195,10 +291,11 @@ public final class TargetStore {
         return session
                 .query(
                         ledger.sql(
-                                "SELECT source_table, SUM(row_count), SUM(rejected) FROM @receipt WHERE scope_id = ? AND run_uid = ? GROUP BY source_table"),
+                                "SELECT source_table, SUM(row_count), SUM(rejected) FROM @receipt WHERE scope_id = ? AND run_uid = ? AND target_id IN (SELECT target_id FROM @target WHERE job = ?) GROUP BY source_table"),
                         row -> Map.entry(row.getString(1), new Sum(row.getLong(2), row.getLong(3))),
                         run.scope(),
-                        run.uid())
+                        run.uid(),
+                        job)
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
@@ -210,17 +307,17 @@ public final class TargetStore {
                 run.uid());
     }
 
-    /** Chores belong to the table, not the job: a table that still lacks its key must not look keyless to another. */
+    /** Such DDL belongs to the table, not the job: a table that still lacks its key must not look keyless to another. */
     public List<DeferredDdl> deferredDdl(Session session, TableName table) throws SQLException {
         return session.query(
                 ledger.sql(
                         "SELECT stage, object_name, statement_text FROM @chore WHERE target_id = ? ORDER BY stage DESC, chore_id"),
                 row -> new DeferredDdl(
                         table, DeferredDdl.Stage.valueOf(row.getString(1)), Session.text(row, 2), row.getString(3)),
-                TargetEntry.id(table));
+                id(table));
     }
 
-    /** The ids of the targets that have chores. */
+    /** The ids of the targets that are owed DDL. */
     public Set<String> owing(Session session) throws SQLException {
         return Set.copyOf(session.texts(ledger.sql("SELECT DISTINCT target_id FROM @chore")));
     }
@@ -229,7 +326,7 @@ public final class TargetStore {
         ledger.insert(
                 session,
                 "INSERT INTO @chore (target_id, chore_id, stage, object_name, statement_text) VALUES (?, ?, ?, ?, ?)",
-                TargetEntry.id(deferred.table()),
+                id(deferred.table()),
                 Names.digest(deferred.statement()),
                 deferred.stage().name(),
                 deferred.name(),
@@ -239,7 +336,7 @@ public final class TargetStore {
     public void settle(Session session, DeferredDdl deferred) throws SQLException {
         session.update(
                 ledger.sql("DELETE FROM @chore WHERE target_id = ? AND chore_id = ?"),
-                TargetEntry.id(deferred.table()),
+                id(deferred.table()),
                 Names.digest(deferred.statement()));
     }
 }

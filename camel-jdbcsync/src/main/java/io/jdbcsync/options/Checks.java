@@ -71,6 +71,12 @@ public final class Checks {
                 sink.getDataSaveMode() == SinkOptions.DataSaveMode.REPLACE_DATA
                         && sink.getSchemaSaveMode() == SinkOptions.SchemaSaveMode.RECREATE_SCHEMA,
                 "REPLACE_DATA keeps the table that RECREATE_SCHEMA would drop; choose one");
+        refuse(
+                !sink.isReceipts() && sink.getDataSaveMode() == SinkOptions.DataSaveMode.REPLACE_DATA,
+                "REPLACE_DATA needs a staging table, which receipts=false rules out; use DROP_DATA");
+        refuse(
+                !sink.isReceipts() && sink.getLedgerSchema() != null,
+                "receipts=false keeps no ledger in the target, so ledgerSchema cannot apply");
         positive("maxCommitAttempts", sink.getMaxCommitAttempts());
         replace(
                 Boolean.FALSE.equals(sink.getIsExactlyOnce()),

@@ -60,6 +60,13 @@ public class SinkOptions {
     private @Nullable String ledgerSchema;
 
     @UriParam(
+            label = "producer",
+            defaultValue = "true",
+            description =
+                    "False keeps no table of ours in the target. Rows are then written by key, at least once, and a table without a key in one transaction; the source's ledgerUrl lets such a run resume.")
+    private boolean receipts = true;
+
+    @UriParam(
             label = "producer,advanced",
             description = "The target's database. Where a connection reaches only one, it must be that one.")
     private @Nullable String database;
@@ -271,6 +278,14 @@ public class SinkOptions {
 
     public void setMaxRejects(@Nullable Long maxRejects) {
         this.maxRejects = maxRejects;
+    }
+
+    public boolean isReceipts() {
+        return receipts;
+    }
+
+    public void setReceipts(boolean receipts) {
+        this.receipts = receipts;
     }
 
     public @Nullable String getLedgerSchema() {

@@ -3,6 +3,7 @@ package io.jdbcsync.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.jdbcsync.connection.Database;
+import io.jdbcsync.connection.Threads;
 import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.SyncException;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param destinations the route's producers, in their order
  * @param ledger where the plan is kept; null if the route has no database for it
+ * @param route the id that its author gave the route, or empty text
  */
 public record Job(
         Source source,
@@ -29,7 +31,9 @@ public record Job(
         List<Destination> destinations,
         @Nullable Ledger ledger,
         Set<Trait> traits,
-        Transactions transactions) {
+        Transactions transactions,
+        Threads threads,
+        String route) {
 
     /** A producer, with the transforms that are known to come before it. */
     public record Destination(Sink sink, List<Transform> transforms) {
@@ -56,6 +60,18 @@ public record Job(
         return sinks().stream().map(Sink::database).distinct().toList();
     }
 
+    /** Whether code in the route may do to the rows what its id does not tell. */
+    public boolean hasCode() {
+        return is(Trait.OPAQUE)
+                || destinations.stream()
+                        .flatMap(destination -> destination.transforms().stream())
+                        .anyMatch(step -> step.describe().isEmpty());
+    }
+
+    public boolean spansDatabases() {
+        return is(Trait.DYNAMIC) || databases().size() > 1;
+    }
+
     public List<Sink> sinks() {
         return destinations.stream().map(Destination::sink).toList();
     }
@@ -77,7 +93,7 @@ public record Job(
     }
 
     /** The ledger's own database is the same by whatever address it is reached. */
-    String identity(Sink sink) {
+    private String identity(Sink sink) {
         boolean home = ledger != null
                 && ledger.database().address().equals(sink.database().address());
         return Names.digest(home ? "" : sink.database().address(), sink.identity());
@@ -93,7 +109,11 @@ public record Job(
             throw SyncException.mistake("a route that picks its database as it runs (toD) needs jobName and ledgerUrl");
         } else if (ledger == null && (options.getCursorColumn() != null || options.getRunId() != null)) {
             throw SyncException.mistake(
-                    "cursorColumn and runId need a ledger, and this route writes to no database; give ledgerUrl");
+                    "cursorColumn and runId need a ledger, and no target of this route keeps one; give ledgerUrl");
+        }
+        if (ledger == null && is(Trait.ATOMIC) && databases().size() > 1) {
+            throw SyncException.mistake(
+                    "targets that commit together need a ledger, and receipts=false keeps none in them; give ledgerUrl");
         }
         sinks().forEach(this::check);
     }

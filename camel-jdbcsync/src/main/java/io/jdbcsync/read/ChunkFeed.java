@@ -86,7 +86,8 @@ record ChunkFeed(RunSnapshot snapshot, Scan scan, List<Column> columns, int fetc
         public @Nullable T next() {
             try {
                 T item = ended ? null : stream.next();
-                if (item == null) {
+                if (item == null && !ended) {
+                    snapshot.check(view);
                     ended = true;
                     close();
                 }

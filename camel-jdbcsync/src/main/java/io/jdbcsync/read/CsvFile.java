@@ -13,6 +13,7 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
+import io.jdbcsync.ledger.Provenance;
 import io.jdbcsync.options.SourceOptions;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -108,6 +109,11 @@ final class CsvFile implements TablePlan {
     @Override
     public Table table() {
         return table;
+    }
+
+    @Override
+    public Provenance provenance() {
+        return new Provenance("", "", Provenance.FILES, "");
     }
 
     @Override

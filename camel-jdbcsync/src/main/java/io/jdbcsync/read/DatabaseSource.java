@@ -9,42 +9,45 @@ import io.jdbcsync.connection.Retry;
 import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Json;
 import io.jdbcsync.data.Names;
-import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.options.SourceOptions;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.camel.util.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /** A database's tables and queries as a job's source. */
 public final class DatabaseSource implements Source {
     private final Database database;
-    private final Options options;
+
     private final SourceOptions source;
     private final Transactions transactions;
     private final List<TableSpec> specs;
+    private final Relations finder;
 
     public DatabaseSource(Database database, Options options, Transactions transactions) {
         this.database = database;
-        this.options = options;
+
         this.transactions = transactions;
         source = options.source();
         specs = TableSpec.all(options);
+        finder = new Relations(database, options, specs);
     }
 
+    @Override
     public Database database() {
         return database;
     }
@@ -71,53 +74,86 @@ public final class DatabaseSource implements Source {
 
     @Override
     public Reading plan(Map<String, String> marks) {
-        Dialect dialect = database.dialect();
-        List<Relation> relations = database.ask(Database.Role.READ, this::relations);
-        // The marks come before the snapshot, so that it shows every row up to them.
-        IdentityHashMap<Relation, Window> windows = new IdentityHashMap<>();
-        for (Relation relation : relations) {
-            String cursor = source.getCursorColumn();
-            windows.put(
-                    relation,
-                    cursor == null
-                            ? Window.NONE
-                            : ask(
-                                    relation.label(),
-                                    session -> Window.measure(
-                                            session,
-                                            relation.scan(dialect, source, false),
-                                            relation.all().column(cursor),
-                                            marks.get(relation.id()))));
-        }
+        return open(finder.find(), marks, null);
+    }
+
+    /** A table that is described already. */
+    public Reading plan(Table table) {
         return open(
-                relations,
-                "",
-                false,
-                context -> relations.stream()
-                        .map(relation -> ask(relation.label(), session -> {
-                            Window window = requireNonNull(windows.get(relation));
-                            Split byParameters = relation.parameterSplit(dialect, source);
-                            Scan scan = scan(relation, byParameters != null, window);
-                            if (byParameters != null) {
-                                return new DatabaseTablePlan(relation, scan, byParameters, window, 0, context);
-                            } else if (!dialect.lacks(Dialect.Lack.SUBQUERIES)) {
-                                // A wrong filter or a missing privilege shows here, before any target is touched.
-                                session.execute(ChunkFeed.sql(
-                                        scan.filtered(List.of("1 = 0")),
-                                        relation.picked().columns(),
-                                        ""));
-                            }
-                            analyze(session, relation);
-                            Splitter splitter = new Splitter(session, scan, relation.spec(), source);
-                            return new DatabaseTablePlan(
-                                    relation,
-                                    scan,
-                                    splitter.split(context.snapshot().address()),
-                                    window,
-                                    splitter.rows(),
-                                    context);
-                        }))
-                        .toList());
+                List.of(new Relation(
+                        0, specs.get(0), table, table.with(table.columns(Names.list(source.getColumns()))))),
+                Map.of(),
+                null);
+    }
+
+    @Override
+    public Reading resume(String plan) {
+        JsonObject stored = Json.object(plan);
+        List<String> storedSpecs = Json.list(stored.get("wishes"), String.class);
+        return open(
+                tables(stored).values().stream()
+                        .map(table -> {
+                            Relation relation = finder.describe(
+                                    specIds().indexOf(storedSpecs.get(table.getInteger("wish"))),
+                                    new TableName(
+                                            table.getString("database"),
+                                            table.getString("schema"),
+                                            table.getString("name")),
+                                    Json.list(table.get("columns"), String.class));
+                            return table.getBooleanOrDefault("only", false) ? relation : relation.withHeirs();
+                        })
+                        .toList(),
+                Map.of(),
+                stored);
+    }
+
+    @Override
+    public Reading replan(String plan) {
+        return open(finder.find(), Map.of(), Json.object(plan));
+    }
+
+    @Override
+    public boolean isAsIn(String plan) {
+        return Json.object(plan).getString("source").equals(sourceId());
+    }
+
+    private static Map<String, JsonObject> tables(@Nullable JsonObject plan) {
+        Map<String, JsonObject> tables = new LinkedHashMap<>();
+        if (plan != null) {
+            Json.list(plan.get("tables"), JsonObject.class).forEach(table -> tables.put(table.getString("id"), table));
+        }
+        return tables;
+    }
+
+    private Window window(Relation relation, @Nullable String mark) {
+        String cursor = source.getCursorColumn();
+        return cursor == null
+                ? Window.NONE
+                : finder.ask(
+                        relation.all().name(),
+                        session -> Window.measure(
+                                session,
+                                relation.scan(database.dialect(), source, false),
+                                relation.all().column(cursor),
+                                mark));
+    }
+
+    private DatabaseTablePlan cut(Session session, Relation relation, Window window, DatabaseTablePlan.Context context)
+            throws SQLException {
+        Split byParameters = relation.parameterSplit(database.dialect(), source);
+        DatabaseTablePlan whole = new DatabaseTablePlan(
+                relation, byParameters != null ? byParameters : Split.whole(""), window, 0, context);
+        if (byParameters != null) {
+            return whole;
+        } else if (!database.dialect().lacks(Dialect.Lack.SUBQUERIES)) {
+            // A wrong filter or a missing privilege shows here, before any target is touched.
+            session.execute(ChunkFeed.sql(
+                    whole.scan().filtered(List.of("1 = 0")), relation.picked().columns(), ""));
+        }
+        analyze(session, relation);
+        Splitter splitter = new Splitter(session, whole.scan(), relation.spec(), source);
+        Split split = splitter.split(context.snapshot().address());
+        return new DatabaseTablePlan(relation, split, window, splitter.rows(), context);
     }
 
     private void analyze(Session session, Relation relation) throws SQLException {
@@ -131,119 +167,6 @@ public final class DatabaseSource implements Source {
         }
     }
 
-    private Scan scan(Relation relation, boolean open, Window window) {
-        Scan scan = relation.scan(database.dialect(), source, open);
-        String cursor = source.getCursorColumn();
-        return cursor == null
-                ? scan
-                : scan.filtered(
-                        List.of(window.condition(scan, relation.all().column(cursor), source.getCursorOverlap())));
-    }
-
-    private <T> T ask(String table, Database.Work<T> work) {
-        try {
-            return database.ask(Database.Role.READ, work);
-        } catch (SyncException e) {
-            throw e.getMessage().startsWith(table) ? e : e.at(table);
-        }
-    }
-
-    private List<Relation> relations(Session session) throws SQLException {
-        Finder finder = new Finder(database, session, options);
-        Map<String, Relation> relations = new LinkedHashMap<>();
-        for (int i = 0; i < specs.size(); i++) {
-            for (TableName name : names(finder, specs.get(i))) {
-                Relation relation = describe(i, name, Names.list(source.getColumns()));
-                Relation first = relations.putIfAbsent(relation.id(), relation);
-                if (first != null
-                        && !(first.all().name().equals(relation.all().name())
-                                && first.spec().bounds().equals(relation.spec().bounds()))) {
-                    throw SyncException.mistake(relation.label()
-                            + " is named twice, with other bounds or in another database; give each a job of its own");
-                }
-            }
-        }
-        // A partition's rows come with its table's.
-        relations
-                .values()
-                .removeIf(relation -> relation.spec().query() == null
-                        && relations.containsKey(
-                                String.valueOf(finder.whole(relation.all().name()))));
-        if (relations.isEmpty()) {
-            throw new SyncException("excludeTable leaves no table to copy");
-        }
-        return List.copyOf(relations.values());
-    }
-
-    private static List<TableName> names(Finder finder, TableSpec spec) throws SQLException {
-        if (spec.query() == null) {
-            return finder.find(requireNonNull(spec.table()));
-        }
-        String table = spec.table() != null ? spec.table() : Relation.plainTable(spec.query());
-        try {
-            return List.of(
-                    table == null
-                            ? TableName.of("")
-                            : finder.find(table).stream().findFirst().orElse(TableName.of("")));
-        } catch (SyncException onlyAName) {
-            List<String> parts = Names.split(spec.table(), '.');
-            return List.of(TableName.of(parts.isEmpty() ? "" : Names.unquote(parts.get(parts.size() - 1))));
-        }
-    }
-
-    private Relation describe(int position, TableName name, List<String> columns) {
-        return ask(
-                name.name().isEmpty() ? "the query" : name.toString(),
-                session ->
-                        Relation.describe(session, database.dialect(), position, specs.get(position), name, columns));
-    }
-
-    @Override
-    public Reading resume(String plan) {
-        JsonObject stored = Json.object(plan);
-        List<JsonObject> tables = Json.list(stored.get("tables"), JsonObject.class);
-        List<String> storedSpecs = Json.list(stored.get("wishes"), String.class);
-        List<String> specIds = specIds();
-        boolean sameSource = stored.getString("source").equals(sourceId());
-        List<Relation> relations = tables.stream()
-                .map(table -> {
-                    int position = specIds.indexOf(storedSpecs.get(table.getInteger("wish")));
-                    if (position < 0 || !sameSource) {
-                        throw new SyncException(
-                                "the unfinished run of this jobName read other tables, columns or rows; go back to those, or start again with --restart");
-                    }
-                    return describe(
-                            position,
-                            new TableName(
-                                    table.getString("database"), table.getString("schema"), table.getString("name")),
-                            Json.list(table.get("columns"), String.class));
-                })
-                .toList();
-        return open(
-                relations,
-                stored.getString("snapshot"),
-                stored.getBoolean("byAddress"),
-                context -> IntStream.range(0, tables.size())
-                        .mapToObj(i -> {
-                            JsonObject table = tables.get(i);
-                            Relation relation = relations.get(i);
-                            Split split = Split.of(
-                                    table.getMap("split"),
-                                    relation.all(),
-                                    context.snapshot().address());
-                            Window window = new Window(
-                                    table.getString("low"), table.getString("high"), table.getBoolean("nulls"));
-                            return new DatabaseTablePlan(
-                                    relation,
-                                    scan(relation, split.way() == Split.Way.PARAMETERS, window),
-                                    split,
-                                    window,
-                                    table.getLong("rows"),
-                                    context);
-                        })
-                        .toList());
-    }
-
     private List<String> specIds() {
         return specs.stream()
                 .map(spec -> Names.digest(spec.identity().toArray()))
@@ -255,19 +178,38 @@ public final class DatabaseSource implements Source {
         return Names.digest(identity().subList(3, identity().size()).toArray());
     }
 
-    private Reading open(
-            List<Relation> relations,
-            String token,
-            boolean byAddress,
-            Function<DatabaseTablePlan.Context, List<DatabaseTablePlan>> cut) {
+    /** @param stored a plan whose tables keep their chunks */
+    private Reading open(List<Relation> relations, Map<String, String> marks, @Nullable JsonObject stored) {
+        noteIdleOptions();
+        Map<String, JsonObject> kept = tables(stored);
+        // The marks come before the snapshot, so that it shows every row up to them.
+        Map<String, Window> windows = new HashMap<>();
+        relations.stream()
+                .filter(relation -> !kept.containsKey(relation.id()))
+                .forEach(relation -> windows.put(relation.id(), window(relation, marks.get(relation.id()))));
         List<TableName> tables = relations.stream()
                 .filter(relation -> relation.spec().query() == null)
                 .map(relation -> relation.all().name())
                 .toList();
         RunSnapshot snapshot = new RunSnapshot(database, source, tables, tables.size() < relations.size());
+        DatabaseTablePlan.Context context = new DatabaseTablePlan.Context(snapshot, source, transactions);
         try {
-            snapshot.take(token, byAddress);
-            return new Open(snapshot, cut.apply(new DatabaseTablePlan.Context(snapshot, source, transactions)));
+            boolean byAddress = stored != null && stored.getBoolean("byAddress");
+            snapshot.take(
+                    stored != null && (byAddress || windows.isEmpty()) ? stored.getString("snapshot") : "", byAddress);
+            return new Open(
+                    snapshot,
+                    new ArrayList<>(relations.stream()
+                            .map(relation -> kept.containsKey(relation.id())
+                                    ? DatabaseTablePlan.of(kept.get(relation.id()), relation, context)
+                                    : finder.ask(
+                                            relation.all().name(),
+                                            session -> cut(
+                                                    session,
+                                                    relation,
+                                                    requireNonNull(windows.get(relation.id())),
+                                                    context)))
+                            .toList()));
         } catch (RuntimeException e) {
             snapshot.close();
             throw e;
@@ -312,6 +254,11 @@ public final class DatabaseSource implements Source {
         }
 
         @Override
+        public void replace(TablePlan tablePlan, TablePlan uncut) {
+            tables.set(tables.indexOf(tablePlan), (DatabaseTablePlan) uncut);
+        }
+
+        @Override
         public void probe() {
             tables.forEach(table -> Retry.run(() -> {
                 table.probe();
@@ -349,11 +296,30 @@ public final class DatabaseSource implements Source {
     }
 
     @Override
-    public boolean reads(TablePlan tablePlan, Database other, TableName table) {
-        if (!((DatabaseTablePlan) tablePlan).mayRead(table)) {
-            return false;
-        }
-        return other.address().equals(database.address())
-                || (!database.server().isEmpty() && database.server().equals(other.server()));
+    public @Nullable Set<TableName> tables(TablePlan tablePlan) {
+        String query = ((DatabaseTablePlan) tablePlan).query();
+        return query == null
+                ? Set.of(tablePlan.table().name())
+                : database.ask(
+                                Database.Role.READ,
+                                session -> Optional.ofNullable(
+                                        new BaseTables(database, session).namedIn(query, database.here())))
+                        .orElse(null);
+    }
+
+    private void noteIdleOptions() {
+        Dialect dialect = database.dialect();
+        Map.of(
+                        "handleBlobAsString",
+                        source.isHandleBlobAsString(),
+                        "decimalTypeNarrowing",
+                        source.getDecimalTypeNarrowing() != null,
+                        "intTypeNarrowing",
+                        source.isIntTypeNarrowing())
+                .forEach((option, given) -> {
+                    if (given && !dialect.types().options().contains(option)) {
+                        dialect.notice(option + " has no effect on " + database.address());
+                    }
+                });
     }
 }

@@ -1,17 +1,31 @@
 package io.jdbcsync.read;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.jdbcsync.connection.Database;
 import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Column;
+import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Json;
 import io.jdbcsync.data.Kind;
+import io.jdbcsync.data.Names;
+import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Session;
+import io.jdbcsync.dialect.Statements;
+import io.jdbcsync.ledger.Provenance;
+import io.jdbcsync.options.Secrets;
 import io.jdbcsync.options.SourceOptions;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.camel.util.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +41,131 @@ public final class DatabaseTablePlan implements TablePlan {
     /** What all of a plan's tables share. */
     record Context(RunSnapshot snapshot, SourceOptions options, Transactions transactions) {}
 
-    DatabaseTablePlan(Relation relation, Scan scan, Split split, Window window, long rows, Context context) {
+    DatabaseTablePlan(Relation relation, Split split, Window window, long rows, Context context) {
         this.relation = relation;
-        this.scan = scan;
         this.split = split;
         this.window = window;
         this.rows = rows;
         this.context = context;
+        Scan all = relation.scan(database().dialect(), context.options(), split.way() == Split.Way.PARAMETERS);
+        String cursor = context.options().getCursorColumn();
+        scan = cursor == null
+                ? all
+                : all.filtered(List.of(window.condition(
+                        all, relation.all().column(cursor), context.options().getCursorOverlap())));
+    }
+
+    /** With the chunks and the window that {@link #toJson} has stored. */
+    static DatabaseTablePlan of(JsonObject stored, Relation relation, Context context) {
+        if (stored.getBooleanOrDefault("only", false) != relation.all().is(Table.Trait.INHERITED)) {
+            throw new SyncException("the run began with another choice of the tables that inherit from "
+                    + relation.label() + "; start again with --restart");
+        }
+        return new DatabaseTablePlan(
+                relation,
+                Split.of(
+                        stored.getMap("split"),
+                        relation.all(),
+                        context.snapshot().address()),
+                new Window(stored.getString("low"), stored.getString("high"), stored.getBoolean("nulls")),
+                stored.getLong("rows"),
+                context);
+    }
+
+    private Database database() {
+        return context.snapshot().database();
+    }
+
+    Scan scan() {
+        return scan;
+    }
+
+    /** Without the cursor's window, and with no parameter left open. */
+    private Scan unwindowed() {
+        return relation.scan(scan.dialect(), context.options(), false);
+    }
+
+    @Nullable
+    String query() {
+        return unwindowed().query();
+    }
+
+    @Override
+    public Provenance provenance() {
+        Scan all = unwindowed();
+        String query = all.query();
+        Statements.Selection selection =
+                query == null ? null : Statements.selection(query).orElse(null);
+        TableName table = query == null
+                ? table().name()
+                : database().ask(Database.Role.READ, session -> {
+                    BaseTables tables = new BaseTables(database(), session);
+                    return (selection != null
+                                    ? Stream.ofNullable(tables.resolve(
+                                            selection.table(), database().here()))
+                                    : requireNonNullElse(
+                                            tables.namedIn(query, database().here()), Set.<TableName>of())
+                                            .stream())
+                            .min(Comparator.comparing(TableName::toString))
+                            .orElse(TableName.of("query " + Names.digest(query)));
+                });
+        Provenance from = new Provenance(
+                database().address(),
+                database().lineage(),
+                Provenance.name(table),
+                query == null
+                        ? ""
+                        : selection != null
+                                ? selection.condition()
+                                : Provenance.UNKNOWN
+                                        + Names.digest(
+                                                query.replaceAll("\\s+", " ").toLowerCase(Locale.ROOT)));
+        return from.filtered(Secrets.mask(String.join(" AND ", all.filters())));
+    }
+
+    @Override
+    public String selection() {
+        return Names.digest(unwindowed().filters(), context.options().getCursorColumn());
+    }
+
+    @Override
+    public boolean hidesRows() {
+        return relation.all().is(Table.Trait.ROW_SECURITY);
+    }
+
+    @Override
+    public Optional<Boolean> hasRowWith(String condition) {
+        Scan all = unwindowed();
+        return database().ask(Database.Role.READ, session -> {
+            try {
+                return Optional.of(!session.texts(scan.dialect()
+                                .rowAt("SELECT 1" + all.fromWhere("", List.of(Scan.enclosed(condition))), 0))
+                        .isEmpty());
+            } catch (SQLException e) {
+                if (scan.dialect().failure(e) == Failure.TRANSIENT) {
+                    throw e;
+                }
+                return Optional.empty();
+            }
+        });
+    }
+
+    @Override
+    public TablePlan uncut() {
+        return new DatabaseTablePlan(
+                relation, Split.whole("one chunk: a target has neither a key nor receipts"), window, rows, context);
+    }
+
+    @Override
+    public List<Feed> everyRow() {
+        return isIncrement()
+                ? List.of(new ChunkFeed(
+                        context.snapshot(),
+                        unwindowed(),
+                        table().columns(),
+                        context.options().getFetchSize(),
+                        context.transactions()))
+                : TablePlan.super.everyRow();
     }
 
     JsonObject toJson() {
@@ -51,6 +183,8 @@ public final class DatabaseTablePlan implements TablePlan {
                 name.name(),
                 "columns",
                 table().columnNames(),
+                "only",
+                relation.all().is(Table.Trait.INHERITED),
                 "rows",
                 rows,
                 "split",
@@ -73,15 +207,6 @@ public final class DatabaseTablePlan implements TablePlan {
                 .drain(batch -> {});
     }
 
-    /** Whether it may read this table, as far as a query's text tells. */
-    boolean mayRead(TableName other) {
-        String query = relation.spec().query();
-        TableName here = context.snapshot().here();
-        return query == null
-                ? table().name().equals(other)
-                : other.database().equals(here.database()) && Relation.mentions(query, other, here);
-    }
-
     /**
      * This table, cut at the other's values; null unless that is sure to cut it without gap or overlap, which text in
      * another collation is not.
@@ -102,7 +227,7 @@ public final class DatabaseTablePlan implements TablePlan {
                 ? new Split(
                         model.way(), relation.all().columns(Column.names(model.key())), model.cuts(), model.parts(), "")
                 : null;
-        return same == null ? null : new DatabaseTablePlan(relation, scan, same, window, rows, context);
+        return same == null ? null : new DatabaseTablePlan(relation, same, window, rows, context);
     }
 
     /** The chunk's row count and hash, computed by the server; empty if it cannot. */
@@ -111,10 +236,12 @@ public final class DatabaseTablePlan implements TablePlan {
         try (Session session = view.session()) {
             String query = scan.dialect()
                     .checksum(table().columns(), split.narrow(scan, chunk).fromWhere(view.clause(), List.of()));
-            return query == null
+            List<String> sums = query == null
                     ? List.of()
                     : session.query(query, row -> List.of(Session.text(row, 1), Session.text(row, 2)))
                             .get(0);
+            context.snapshot().check(view);
+            return sums;
         } catch (SQLException e) {
             throw context.snapshot().failure(view, e);
         }
@@ -183,5 +310,10 @@ public final class DatabaseTablePlan implements TablePlan {
     @Override
     public boolean isCutByPrimaryKey() {
         return !split.key().isEmpty() && relation.all().primaryKey().containsAll(Column.names(split.key()));
+    }
+
+    @Override
+    public boolean isWhole() {
+        return relation.spec().query() == null;
     }
 }

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +27,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns names and patterns, as people type them, into the source's tables. */
@@ -36,12 +38,15 @@ final class Finder {
     private final Options options;
     private final Map<TableName, List<Catalog.Entry>> listed = new HashMap<>();
     private final Map<TableName, @Nullable TableName> wholes = new HashMap<>();
+    private final Set<TableName> excluded = new HashSet<>();
+    private final Set<String> idleExclusions;
 
     Finder(Database database, Session session, Options options) {
         this.database = database;
         this.session = session;
         this.options = options;
         catalog = database.dialect().catalog();
+        idleExclusions = new LinkedHashSet<>(Names.split(options.source().getExcludeTable(), ','));
     }
 
     /** The tables that a name means, less those that are excluded. */
@@ -53,32 +58,52 @@ final class Finder {
                     .map(entry -> entry.name().name())
                     .toList();
             throw new SyncException(database.address() + " has no table " + typed + " that this user can see"
-                    + Names.suggestion(typed, known));
+                    + Names.suggestion(typed, known)
+                    + (isPattern(typed, true) || !catalog.databasesAreSchemas()
+                            ? ""
+                            : "\nIf it is there, the user needs GRANT SELECT on it."));
         }
         Set<TableName> names = found.stream().map(Catalog.Entry::name).collect(Collectors.toSet());
-        Set<TableName> excluded = new HashSet<>();
         for (String pattern : Names.split(options.source().getExcludeTable(), ',')) {
-            entries(pattern).forEach(entry -> excluded.add(entry.name()));
             // A bare name excludes in every schema.
-            if (isPattern(pattern, true)
-                    || names.stream().noneMatch(name -> name.name().equals(pattern))) {
-                names.stream()
-                        .filter(name -> matcher(pattern, true).test(name.name()))
-                        .forEach(excluded::add);
-            }
-            names.stream().filter(name -> name.name().equals(pattern)).forEach(excluded::add);
+            boolean exact = !isPattern(pattern, true)
+                    && names.stream().anyMatch(name -> name.name().equals(pattern));
+            Predicate<String> matches = exact ? pattern::equals : matcher(pattern, true);
+            List<TableName> meant = Stream.concat(
+                            entries(pattern).stream().map(Catalog.Entry::name),
+                            names.stream().filter(name -> matches.test(name.name())))
+                    .toList();
+            excluded.addAll(meant);
+            idleExclusions.removeIf(idle -> idle.equals(pattern) && !meant.isEmpty());
         }
         return found.stream()
-                .filter(entry -> !names.contains(entry.whole()))
+                .filter(entry -> !isPartOf(entry.name(), names))
                 .map(Catalog.Entry::name)
                 .filter(name -> !excluded.contains(name))
                 .toList();
     }
 
-    /** The table of which this one is a partition, if any. */
-    @Nullable
-    TableName whole(TableName name) {
-        return wholes.get(name);
+    boolean isExcluded(TableName name) {
+        return excluded.contains(name);
+    }
+
+    /** Names the exclusions that have no effect on these tables. */
+    void noteExclusions(Set<TableName> copied) {
+        idleExclusions.forEach(pattern -> database.dialect()
+                .notice("excludeTable names " + pattern + ", which matches no table"
+                        + Names.suggestion(
+                                pattern, copied.stream().map(TableName::name).toList())));
+        excluded.stream()
+                .filter(name -> isPartOf(name, copied))
+                .forEach(name -> database.dialect()
+                        .notice("excludeTable names the partition " + name
+                                + ", whose rows still come with its table; whereCondition leaves them out"));
+    }
+
+    /** Whether it is a partition of one of these, at any depth. */
+    boolean isPartOf(TableName name, Set<TableName> tables) {
+        TableName whole = wholes.get(name);
+        return whole != null && (tables.contains(whole) || isPartOf(whole, tables));
     }
 
     private List<Catalog.Entry> entries(String typed) throws SQLException {

@@ -1,7 +1,9 @@
 package io.jdbcsync.read;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.Cast;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Index;
@@ -21,6 +23,8 @@ import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,31 +45,24 @@ record Relation(int position, TableSpec spec, Table all, Table picked) {
     private static final Pattern HALF_OPEN = Pattern.compile(".*>=\\s*\0.*<\\s*\0.*", Pattern.DOTALL);
     private static final String FAR = "9".repeat(38);
 
-    /** The table from which a query merely picks columns and rows, so that its name and keys carry over. */
+    /** The table from which a query merely picks columns and rows, so that its name and keys carry over. Stored ids rest on its answers. */
     static @Nullable String plainTable(String query) {
         Matcher plain = PLAIN_QUERY.matcher(Parameters.bare(query));
         return plain.matches() ? plain.group(1) : null;
     }
 
-    static boolean mentions(String query, TableName table, TableName here) {
-        String quoted = "[\"`]?%s[\"`]?";
-        String schema = "(" + quoted.formatted(Pattern.quote(table.schema())) + "\\.)"
-                + (table.schema().equals(here.schema()) ? "?" : "");
-        return Pattern.compile("(?i)\\b(from|join)\\s+" + schema + quoted.formatted(Pattern.quote(table.name()))
-                        + "(?![\\w.$])")
-                .matcher(query)
-                .find();
-    }
-
     static Relation describe(
-            Session session, Dialect dialect, int position, TableSpec spec, TableName name, List<String> columns)
+            Session session, Database database, int position, TableSpec spec, TableName name, List<String> columns)
             throws SQLException {
+        Dialect dialect = database.dialect();
         Catalog catalog = dialect.catalog();
         String query = spec.query();
-        Table all =
-                query == null || (plainTable(query) != null && !name.name().isEmpty() && mentions(query, name, name))
-                        ? catalog.describe(session, name)
-                        : null;
+        Table all = query == null
+                        || (plainTable(query) != null
+                                && name.equals(new BaseTables(database, session)
+                                        .resolve(requireNonNull(plainTable(query)), name)))
+                ? catalog.describe(session, name)
+                : null;
         if (query != null) {
             String whole = whole(dialect, spec, query);
             List<Column> result = catalog.columns(
@@ -92,6 +89,15 @@ record Relation(int position, TableSpec spec, Table all, Table picked) {
         if (all == null) {
             throw new SyncException("the table is gone, or this user may read none of its columns");
         }
+        if (query == null && columns.isEmpty() && catalog.hidesColumns(session, name)) {
+            dialect.notice("this user may read only some columns of " + name + ", so only "
+                    + String.join(", ", all.columnNames()) + " are copied");
+        }
+        if (query != null || all.is(Table.Trait.VIEW)) {
+            String from = query == null ? dialect.quote(name) : Scan.nested(whole(dialect, spec, query));
+            all = all.with(
+                    Table.Trait.ROW_SECURITY, catalog.hidesRows(session, "SELECT 1 FROM " + from + " WHERE 1 = 0"));
+        }
         all = dialect.lacks(Dialect.Lack.ENFORCED_KEYS) && !dialect.lacks(Dialect.Lack.WRITING)
                 ? withTrueKeys(session, dialect, all)
                 : all;
@@ -111,6 +117,17 @@ record Relation(int position, TableSpec spec, Table all, Table picked) {
             }
         }
         return table.indexed(kept);
+    }
+
+    /** With the rows of the tables that inherit from it, which its keys do not reach. */
+    Relation withHeirs() {
+        UnaryOperator<Table> widen = table -> table.with(Table.Trait.INHERITED, false)
+                .indexed(table.indexes().stream()
+                        .map(index -> new Index(index.name(), index.columns(), Index.Role.PLAIN, Set.of()))
+                        .toList());
+        return all.is(Table.Trait.INHERITED)
+                ? new Relation(position, spec, widen.apply(all), widen.apply(picked))
+                : this;
     }
 
     String id() {

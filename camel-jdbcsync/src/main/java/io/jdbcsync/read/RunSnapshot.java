@@ -2,7 +2,7 @@ package io.jdbcsync.read;
 
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.connection.Retry;
-import io.jdbcsync.connection.Ticker;
+import io.jdbcsync.connection.Threads;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
@@ -27,7 +27,7 @@ final class RunSnapshot implements AutoCloseable {
     private final SourceOptions options;
     private final List<TableName> tables;
     private final boolean hasQueries;
-    private final Ticker heartbeat;
+    private final Threads.Ticker heartbeat;
     private volatile @Nullable Snapshot snapshot;
     private boolean irreplaceable;
 
@@ -39,7 +39,7 @@ final class RunSnapshot implements AutoCloseable {
         this.options = options;
         this.tables = tables;
         this.hasQueries = hasQueries;
-        heartbeat = new Ticker("snapshot", Ticker.within(database.timeoutMillis()), () -> {
+        heartbeat = database.keepAlive("snapshot", () -> {
             Snapshot held = snapshot;
             if (held != null) {
                 held.keepAlive();
@@ -97,8 +97,15 @@ final class RunSnapshot implements AutoCloseable {
         take("", false);
     }
 
-    TableName here() {
-        return database.here();
+    Database database() {
+        return database;
+    }
+
+    /** Fails if what the view's session has read was not as the snapshot had it. */
+    void check(View view) throws SQLException {
+        if (view.of() != null) {
+            view.of().check(view.session());
+        }
     }
 
     String token() {

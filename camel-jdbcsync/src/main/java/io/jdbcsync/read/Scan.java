@@ -40,7 +40,7 @@ record Scan(Dialect dialect, Table all, @Nullable String query, List<String> fil
     /** FROM and WHERE; {@code suffix} follows a table's name. */
     String fromWhere(String suffix, List<String> conditions) {
         String where = Stream.concat(filters.stream(), conditions.stream()).collect(joining(" AND "));
-        return " FROM " + (query == null ? dialect.quote(all.name()) + suffix : nested(query))
+        return " FROM " + (query == null ? dialect.only(all) + suffix : nested(query))
                 + (where.isEmpty() ? "" : " WHERE " + where);
     }
 

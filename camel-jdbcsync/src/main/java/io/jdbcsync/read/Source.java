@@ -4,6 +4,7 @@ import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where a job's rows come from. */
@@ -17,7 +18,18 @@ public interface Source {
     /** @param marks how far each table's cursor has been copied */
     Reading plan(Map<String, String> marks);
 
+    /** Exactly the plan's tables and chunks. */
     Reading resume(String plan);
+
+    /** The source as it is now, with the plan's chunks for each table that the plan has. */
+    default Reading replan(String plan) {
+        return resume(plan);
+    }
+
+    /** Whether it picks the rows that a plan of format 1 did. */
+    default boolean isAsIn(String plan) {
+        return true;
+    }
 
     /** The marks that a plan's run leaves for the next. */
     default Map<String, String> marks(String plan, boolean finished) {
@@ -29,9 +41,14 @@ public interface Source {
         return false;
     }
 
-    /** Whether it reads this very table. */
-    default boolean reads(TablePlan tablePlan, Database database, TableName table) {
-        return false;
+    /** The database that it reads, if any. */
+    default @Nullable Database database() {
+        return null;
+    }
+
+    /** The tables and views that it names for these rows; null if that cannot be told. */
+    default @Nullable Set<TableName> tables(TablePlan tablePlan) {
+        return Set.of();
     }
 
     /** Why other machines could not read it as this one does; null if they could. */
@@ -45,6 +62,11 @@ public interface Source {
         String plan();
 
         List<TablePlan> tablePlans();
+
+        /** Puts a table's {@link TablePlan#uncut} form in its place. */
+        default void replace(TablePlan tablePlan, TablePlan uncut) {
+            throw new IllegalStateException("this source cannot join chunks");
+        }
 
         /** Reads a row of each table, as proof before a target is emptied. */
         void probe();

@@ -90,6 +90,14 @@ record Split(Way way, List<Column> key, List<List<String>> cuts, int parts, Stri
         return type.kind() == Kind.INTEGER && type.isOrdered();
     }
 
+    /** Changes with whatever could sort the cuts otherwise. */
+    private static String order(List<Column> key) {
+        return key.stream()
+                .map(Column::type)
+                .map(type -> (type.kind().isExact() ? "NUMBER" : type.kind()) + " " + type.collation())
+                .collect(joining(","));
+    }
+
     JsonObject toJson() {
         return Json.of(
                 "way",
@@ -98,6 +106,8 @@ record Split(Way way, List<Column> key, List<List<String>> cuts, int parts, Stri
                 Column.names(key),
                 "nulls",
                 key.stream().map(Column::nullable).toList(),
+                "order",
+                order(key),
                 "cuts",
                 cuts,
                 "parts",
@@ -113,7 +123,8 @@ record Split(Way way, List<Column> key, List<List<String>> cuts, int parts, Stri
         List<Column> key = way == Way.PARAMETERS
                 ? List.of()
                 : way == Way.ADDRESS ? List.of(requireNonNull(address)) : table.columns(names);
-        if (IntStream.range(0, key.size()).anyMatch(i -> key.get(i).nullable() != nulls.get(i))) {
+        if (IntStream.range(0, key.size()).anyMatch(i -> key.get(i).nullable() != nulls.get(i))
+                || !order(key).equals(json.getStringOrDefault("order", order(key)))) {
             throw new SyncException("the split key of " + table.name()
                     + " has been altered since the run began; start again with --restart");
         }

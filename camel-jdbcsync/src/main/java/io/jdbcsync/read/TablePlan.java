@@ -2,6 +2,10 @@ package io.jdbcsync.read;
 
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Table;
+import io.jdbcsync.ledger.Provenance;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's part of a plan. */
@@ -41,6 +45,41 @@ public interface TablePlan {
 
     default Bounds bounds() {
         return Bounds.NONE;
+    }
+
+    /** Which rows it takes from where; null for a source that only its own job can tell. */
+    default @Nullable Provenance provenance() {
+        return null;
+    }
+
+    /** Changes with whatever picks its rows, a cursor's window aside. */
+    default String selection() {
+        return "";
+    }
+
+    /** Whether it is a table or view, and no query that may pick among rows. */
+    default boolean isWhole() {
+        return false;
+    }
+
+    /** Whether a policy may keep some of its rows from this user. */
+    default boolean hidesRows() {
+        return false;
+    }
+
+    /** Whether some row meets both its own filter and this condition; empty if that cannot be asked. */
+    default Optional<Boolean> hasRowWith(String condition) {
+        return Optional.empty();
+    }
+
+    /** All its rows as one chunk; null if they cannot be read so. */
+    default @Nullable TablePlan uncut() {
+        return chunks() == 1 ? this : null;
+    }
+
+    /** Its chunks' rows, and those that earlier increments have taken. */
+    default List<Feed> everyRow() {
+        return IntStream.range(0, chunks()).mapToObj(this::feed).toList();
     }
 
     /** Whether it holds only rows that the last finished run did not. */

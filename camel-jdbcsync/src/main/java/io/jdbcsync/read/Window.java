@@ -12,6 +12,8 @@ import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Locale;
@@ -46,9 +48,22 @@ record Window(@Nullable String low, @Nullable String high, boolean nulls) {
                 true,
                 0);
         String nulls = "SELECT 1" + scan.fromWhere("", List.of(scan.dialect().isNull(scan.name(cursor))));
+        String high = greatest.isEmpty() ? low : greatest.get(0);
+        // No time zone is more than 14 hours ahead.
+        String soon = LocalDateTime.now(ZoneOffset.UTC)
+                .plusHours(cursor.type().kind() == Kind.INSTANT ? 1 : 15)
+                .toString()
+                .replace('T', ' ');
+        if (high != null
+                && (cursor.type().kind().isTimestamp() || cursor.type().kind() == Kind.DATE)
+                && (high.compareTo(soon) > 0 || high.matches("\\+?\\d{5}.*"))) {
+            scan.dialect()
+                    .notice("the mark of " + scan.all().name() + "." + cursor.name() + " lies in the future, at " + high
+                            + ", so no row that changes before then will be seen; verify --repair finds those");
+        }
         return new Window(
                 low,
-                greatest.isEmpty() ? low : greatest.get(0),
+                high,
                 cursor.nullable()
                         && !session.texts(scan.dialect().rowAt(nulls, 0)).isEmpty());
     }

@@ -1,135 +1,191 @@
 package io.jdbcsync.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jdbcsync.connection.Retry;
 import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Feed;
+import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Rows;
 import io.jdbcsync.data.SyncException;
-import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.ledger.Receipt;
 import io.jdbcsync.ledger.TargetEntry;
+import io.jdbcsync.plan.Flow;
 import io.jdbcsync.plan.Job;
-import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.schema.Sink;
 import io.jdbcsync.write.Rejects;
-import io.jdbcsync.write.Target;
+import io.jdbcsync.write.TableTarget;
 import java.sql.SQLException;
-import java.util.function.Supplier;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one chunk to one target, once: the rows and their receipt commit together or not at all. */
 final class ChunkWriter {
     private final Run run;
-    private final TargetDatabase targetDb;
+    private final Flow flow;
     private final Sink sink;
-    private final TablePlan tablePlan;
-    private final TableName name;
+    private final @Nullable Receipt receipt;
+    private final Receipts receipts;
     private final Transactions transactions;
     private final boolean joined;
     private int commits;
+    private boolean committing;
 
-    ChunkWriter(Run run, TargetDatabase targetDb, Sink sink, TablePlan tablePlan, TableName name) {
+    /** @param receipt null for a piece of a chunk */
+    ChunkWriter(Run run, Flow flow, @Nullable Receipt receipt) {
         this.run = run;
-        this.targetDb = targetDb;
-        this.sink = sink;
-        this.tablePlan = tablePlan;
-        this.name = name;
+        this.flow = flow;
+        this.receipt = receipt;
+        sink = flow.sink();
+        receipts = run.receipts(flow.database());
         transactions = run.job().transactions();
         joined = transactions.isActive();
-        if (run.job().is(Job.Trait.ATOMIC) && !joined && run.isTwoPhase()) {
+        if (run.job().is(Job.Trait.ATOMIC) && !joined && run.job().spansDatabases()) {
             throw new SyncException(
                     "the route is transacted, but not by JTA, so its targets cannot commit together; bind a jakarta.transaction.TransactionManager");
         }
     }
 
-    /** @param receipt null for a piece of a chunk */
-    long write(Rows rows, @Nullable Receipt receipt) {
+    long write(Rows rows) {
         // In the route's own transaction, only the whole exchange can be tried again.
-        return joined ? attempt(rows, receipt) : Retry.run(() -> attempt(rows, receipt));
+        return joined ? attempt(rows) : Retry.run(() -> attempt(rows));
     }
 
-    private long attempt(Rows rows, @Nullable Receipt receipt) {
-        if (isFiled(receipt)) {
+    private long attempt(Rows rows) {
+        if (isFiled()) {
             return 0;
         }
-        boolean direct = false;
-        TargetDatabase.Ready ready = null;
+        Preparer.Ready ready = transactions.outside(
+                () -> run.preparer().ready(flow, receipt != null ? Preparer.Portion.WHOLE : Preparer.Portion.PIECE));
+        Set<Load.Trait> traits = traits(ready);
+        committing = false;
         try {
-            TargetDatabase.Ready target =
-                    transactions.outside(() -> targetDb.ready(sink, tablePlan, rows.table(), name, receipt != null));
-            ready = target;
-            direct = receipt != null && target.insertsFirst(!joined);
-            Target.Way way = new Target.Way(direct, joined && transactions.isTwoPhase(), receipt == null);
-            Supplier<Long> work = () -> store(target, rows, receipt, way);
-            return joined
-                    ? work.get()
-                    : transactions.run(
-                            Transactions.Span.ONE_DATABASE, sink.options().getTransactionTimeoutSec(), work);
+            return joined ? store(ready, rows, traits) : alone(ready, rows, traits);
         } catch (SyncException e) {
             // Another writer may have been first, or a commit may have succeeded unheard.
-            if (e.failure() != Failure.TRANSIENT && !run.cancellation().isCancelled() && isFiled(receipt)) {
-                return again(rows, receipt, e);
-            } else if (direct && ready != null && e.failure() == Failure.DUPLICATE) {
-                ready.upsertFromNowOn();
-                return again(rows, receipt, e);
+            if (e.failure() != Failure.TRANSIENT && !run.cancellation().isCancelled() && isFiled()) {
+                return again(rows, e);
+            } else if (e.failure() == Failure.DUPLICATE
+                    && traits.contains(Load.Trait.FRESH_KEYS)
+                    && !provesMerge(ready)) {
+                ready.upserting().set(true);
+                return again(rows, e);
             } else if (e.failure() == Failure.TRANSIENT
-                    && e.getMessage().startsWith("commit")
+                    && committing
                     && ++commits >= sink.options().getMaxCommitAttempts()
-                    && !isFiled(receipt)) {
+                    && !isFiled()) {
                 throw e.advising(
                                 "That was the last of maxCommitAttempts=" + commits + "; the same job resumes the run.")
                         .as(Failure.OTHER);
             }
-            throw e.failure() == Failure.DATA && sink.statement() == null ? e.advising(advice(ready)) : e;
+            throw e.failure() == Failure.DATA && ready.plan().table().isPresent() ? e.advising(advice(ready)) : e;
         }
     }
 
-    private String advice(TargetDatabase.@Nullable Ready ready) {
-        return ready != null && ready.entry().is(TargetEntry.Fact.CREATED)
-                ? "To give a column another type, drop " + name
+    private long alone(Preparer.Ready ready, Rows rows, Set<Load.Trait> traits) {
+        Lock turns = ready.turns();
+        if (turns != null) {
+            turns.lock();
+        }
+        try {
+            return receipts.commit(
+                    receipt,
+                    ready,
+                    () -> transactions.run(
+                            Transactions.Span.ONE_DATABASE,
+                            sink.options().getTransactionTimeoutSec(),
+                            () -> store(ready, rows, traits)));
+        } finally {
+            if (turns != null) {
+                turns.unlock();
+            }
+        }
+    }
+
+    private Set<Load.Trait> traits(Preparer.Ready ready) {
+        Set<Load.Trait> traits = EnumSet.noneOf(Load.Trait.class);
+        if (joined && transactions.isTwoPhase()) {
+            traits.add(Load.Trait.TWO_PHASE);
+        }
+        if (receipt == null) {
+            traits.add(Load.Trait.FEW);
+        } else if (ready.entry().is(TargetEntry.Fact.BEGAN_EMPTY)
+                && ready.rejects() == null
+                && !ready.upserting().get()
+                && ready.target() instanceof TableTarget table
+                && table.isKeyed()
+                // A repeated key either cannot come, or is refused by an index.
+                && ((ready.alone()
+                                && table.load().is(Load.Trait.DISTINCT)
+                                && sink.options().isReceipts())
+                        || (table.isEnforced() && !joined))) {
+            traits.add(Load.Trait.FRESH_KEYS);
+        }
+        return traits;
+    }
+
+    /** Whether a taken key can only be another spelling, which the server has parsed into the same value. */
+    private boolean provesMerge(Preparer.Ready ready) {
+        return sink.options().isReceipts()
+                && ready.target() instanceof TableTarget table
+                && table.parsesKeys()
+                && (run.job().is(Job.Trait.OPAQUE)
+                        || (ready.alone()
+                                && table.load().table().columns(table.load().key()).stream()
+                                        .anyMatch(column -> column.type().kind().isText()
+                                                && column.type().kind() != Kind.TEXT)));
+    }
+
+    private String advice(Preparer.Ready ready) {
+        return ready.entry().is(TargetEntry.Fact.CREATED)
+                ? "To give a column another type, drop " + flow.target()
                         + " and set columnTypes=COLUMN:TYPE; rejectTable sets such rows aside."
                 : "Mend the row, or alter the column (columnTypes does that for a created table); rejectTable sets such rows aside.";
     }
 
-    private long again(Rows rows, @Nullable Receipt receipt, SyncException cause) {
+    private long again(Rows rows, SyncException cause) {
         if (joined) {
             throw cause.as(Failure.TRANSIENT);
         }
-        return attempt(rows, receipt);
+        return attempt(rows);
     }
 
-    private boolean isFiled(@Nullable Receipt receipt) {
-        return receipt != null && transactions.outside(() -> targetDb.isFiled(receipt));
+    private boolean isFiled() {
+        return receipt != null && transactions.outside(() -> receipts.has(requireNonNull(receipt)));
     }
 
-    private long store(TargetDatabase.Ready ready, Rows rows, @Nullable Receipt receipt, Target.Way way) {
+    private long store(Preparer.Ready ready, Rows rows, Set<Load.Trait> traits) {
         Session session = null;
         try {
             session = transactions.join(sink.database());
-            Feed feed = rows.feed().watched(watch(session));
+            if (ready.turns() != null) {
+                receipts.takeTurn(session, flow.target());
+            }
             Rejects rejects = ready.rejects();
-            Rejects.Counts counts = Rejects.write(rejects, session, ready.target(), feed, way);
+            Rejects.Counts counts =
+                    Rejects.write(rejects, session, ready.target(), rows.feed().watched(watch(session)), traits);
             if (rejects != null && counts.rejected() > 0) {
-                rejects.check(targetDb.rejectedSoFar(session) + counts.rejected(), null);
+                rejects.check(receipts.rejectedSoFar(session) + counts.rejected(), null);
             }
-            if (receipt != null) {
-                targetDb.store().file(session, receipt, counts.rows(), counts.rejected());
-            } else {
-                targetDb.store()
-                        .fence(session, TargetEntry.id(name), run.entry().uid());
-            }
-            Progress.Part part = run.part(tablePlan);
+            receipts.file(session, receipt, ready, counts);
+            Progress.Part part = run.part(flow.source());
             transactions.afterCommit(() -> {
                 part.written.addAndGet(counts.rows());
                 if (part.rejected.getAndAdd(counts.rejected()) < Rejects.SAMPLES) {
                     part.samples.addAll(counts.samples());
                 }
             });
+            committing = true;
             return counts.rows();
         } catch (SQLException e) {
-            throw sink.database().failure(e).at(sink.statement() == null ? "writing " + name : "writing");
+            throw ready.plan().table().isPresent()
+                    ? sink.database().failure(e, ready.plan().writing()).at("writing " + flow.target())
+                    : sink.database().failure(e).at("writing");
         } finally {
             if (session != null) {
                 session.sending(false);

@@ -6,9 +6,10 @@ import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Rows;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
-import io.jdbcsync.data.TableName;
 import io.jdbcsync.ledger.Receipt;
-import io.jdbcsync.ledger.TargetEntry;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.plan.Flow;
+import io.jdbcsync.plan.Job;
 import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.schema.Sink;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,8 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
     private final int chunk;
     private final Queue<Cursor<?>> cursors = new ConcurrentLinkedQueue<>();
     private final Map<Object, SyncException> unwritten = new ConcurrentHashMap<>();
-    private final Map<Receipt, List<Object>> written = new ConcurrentHashMap<>();
+    private final Map<List<Object>, List<Object>> written = new ConcurrentHashMap<>();
+    private final AtomicInteger receipts = new AtomicInteger();
     private final AtomicLong rows = new AtomicLong();
 
     private volatile @Nullable Throwable handled;
@@ -68,14 +71,7 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
                 .filter(seconds -> seconds > 0)
                 .min()
                 .orElse(0);
-        return run.job()
-                .transactions()
-                .run(
-                        run.isTwoPhase() || !run.job().transactions().isOurs()
-                                ? new Transactions.Span(true, run.commitLog())
-                                : Transactions.Span.ONE_DATABASE,
-                        timeout,
-                        work);
+        return run.job().transactions().run(run.span(), timeout, work);
     }
 
     /**
@@ -85,23 +81,23 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
      */
     public long write(Sink sink, int repeat, Rows body) {
         return attempt(List.of(sink, repeat, body.table().name()), () -> {
-            TargetDatabase targetDb = run.targetDb(sink);
-            TableName name = targetDb.name(sink, body.table());
+            Flow flow = run.flow(sink, tablePlan, body.table());
+            TargetStore store = flow.database().store();
             Receipt receipt = new Receipt(
                     run.entry().uid(),
                     run.entry().scope(),
-                    TargetEntry.id(name),
+                    store == null ? flow.target().toString() : store.id(flow.target()),
                     tablePlan.id(),
                     String.valueOf(chunk),
                     sink.identity() + " " + repeat);
             List<Object> before = written.putIfAbsent(
-                    new Receipt(targetDb.database().address(), "", receipt.target(), "", "", receipt.producer()),
-                    body.lineage());
+                    List.of(sink.database().address(), receipt.target(), receipt.producer()), body.lineage());
+            receipts.addAndGet(before == null && store != null ? 1 : 0);
             if (before != null && !before.equals(body.lineage())) {
                 throw new SyncException(
                         "one producer was given two different streams of one chunk, and can write only one; give each its own producer");
             }
-            return new ChunkWriter(run, targetDb, sink, tablePlan, name).write(body, receipt);
+            return new ChunkWriter(run, flow, receipt).write(body);
         });
     }
 
@@ -110,9 +106,7 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
         return attempt(List.of(sink, piece), () -> {
             long count = 0;
             for (Rows body : bodies.get()) {
-                TargetDatabase targetDb = run.targetDb(sink);
-                count += new ChunkWriter(run, targetDb, sink, tablePlan, targetDb.name(sink, body.table()))
-                        .write(body, null);
+                count += new ChunkWriter(run, run.flow(sink, tablePlan, body.table()), null).write(body);
             }
             return count;
         });
@@ -163,6 +157,11 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
         return lastShape;
     }
 
+    /** How many receipts the chunk has left in ledgers. */
+    int receipts() {
+        return receipts.get();
+    }
+
     /** Fails unless the chunk is done, and answers the rows written. */
     long conclude() {
         over = true;
@@ -172,6 +171,7 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
         Throwable diverted = handled;
         if (diverted != null
                 && (written.isEmpty()
+                        || run.job().is(Job.Trait.DYNAMIC)
                         || written.size() < run.job().destinations().size())) {
             throw SyncException.of(diverted);
         }

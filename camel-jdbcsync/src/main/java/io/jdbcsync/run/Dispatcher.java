@@ -1,6 +1,5 @@
 package io.jdbcsync.run;
 
-import io.jdbcsync.connection.Ticker;
 import io.jdbcsync.data.SyncException;
 import java.time.Duration;
 import java.util.List;
@@ -36,7 +35,7 @@ public final class Dispatcher {
         int threads = Math.min(run.threads(), tasks.size());
         CountDownLatch working = new CountDownLatch(threads);
         for (int i = 1; i <= threads; i++) {
-            Ticker.daemon("chunks-" + i, () -> {
+            run.job().threads().detach("chunks-" + i, () -> {
                 try {
                     drain(rest);
                 } finally {

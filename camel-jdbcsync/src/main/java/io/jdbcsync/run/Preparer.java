@@ -1,220 +1,456 @@
 package io.jdbcsync.run;
 
-import io.jdbcsync.connection.Ticker;
+import io.jdbcsync.data.Failure;
+import io.jdbcsync.data.Names;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
+import io.jdbcsync.dialect.Grants;
+import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.ledger.DeferredDdl;
+import io.jdbcsync.ledger.Fill;
+import io.jdbcsync.ledger.RunStore;
 import io.jdbcsync.ledger.TargetEntry;
 import io.jdbcsync.ledger.TargetStore;
 import io.jdbcsync.options.SinkOptions;
-import io.jdbcsync.read.TablePlan;
-import io.jdbcsync.schema.Preparation;
+import io.jdbcsync.plan.DeleteScope;
+import io.jdbcsync.plan.Flow;
+import io.jdbcsync.plan.Job;
+import io.jdbcsync.plan.Plan;
+import io.jdbcsync.plan.Refill;
+import io.jdbcsync.plan.TargetDatabase;
+import io.jdbcsync.plan.TargetPlan;
+import io.jdbcsync.plan.TargetRules;
+import io.jdbcsync.schema.References;
 import io.jdbcsync.schema.Sink;
 import io.jdbcsync.write.Rejects;
-import io.jdbcsync.write.StatementTarget;
-import io.jdbcsync.write.TableTarget;
 import io.jdbcsync.write.Target;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Prepares one target under the job's lock: claim it, apply the save modes, mark it. Each step is safe to repeat. */
-record Preparer(Run run, TargetDatabase targetDb, Sink sink, TablePlan tablePlan, Table shape, Session session) {
+/** Prepares a run's targets under the job's lock: claim each, apply the save modes, mark it. Each step is safe to repeat. */
+final class Preparer {
+    private final Run run;
+    private final Plan plan;
+    private final TargetRules rules;
+    private final Map<List<Object>, Ready> ready = new ConcurrentHashMap<>();
+    private final Map<List<Object>, Lock> turns = new ConcurrentHashMap<>();
+    // What a ledger would hold, for the targets that have none.
+    private final Map<TargetDatabase, Map<TableName, TargetEntry>> unstored = new ConcurrentHashMap<>();
 
-    TargetDatabase.Ready ready(TableName name, boolean whole, boolean alone, Ticker.Task held) throws SQLException {
-        TargetStore store = targetDb.store();
-        TargetEntry entry = store.target(session, name).orElse(null);
-        if (entry == null || !entry.uid().equals(run.entry().uid()) || entry.state() == TargetEntry.State.CLAIMED) {
-            run.checkCurrent();
-            entry = prepare(name, entry, whole, alone, held);
-        }
-        Target target = sink.statement() != null ? new StatementTarget(sink, shape) : table(entry);
-        refuseWithoutKey(target, name, whole);
-        Rejects rejects = null;
-        if (sink.options().getRejectTable() != null) {
-            store.ledger().provideLock(session, targetDb.rejectLock());
-            rejects = new Rejects(
-                    sink,
-                    session,
-                    targetDb.rejectTable(sink, shape),
-                    shape,
-                    name,
-                    run.entry().uid());
-        }
-        return new TargetDatabase.Ready(entry, target, rejects, alone, new AtomicBoolean());
+    /** How much of a chunk reaches a producer at once. */
+    enum Portion {
+        WHOLE,
+        /** It has no receipt. */
+        PIECE
     }
 
-    private void refuseWithoutKey(Target target, TableName name, boolean whole) {
-        if (!target.isKeyed() && (!whole || tablePlan.rereads())) {
-            throw new SyncException(name + " has no key to upsert by, and "
-                    + (whole
-                            ? "cursorOverlap or a NULL in cursorColumn makes each run read some rows again"
-                            : "pieces of a chunk have no receipt, so a resumed run would double them; send the producer the Rows whole, or")
-                    + " give it one, or name one with primaryKeys");
+    /**
+     * A target that is prepared, for rows of one shape.
+     *
+     * @param alone whether no other rows of the job go there
+     * @param turns held by each write, where two at once could both find a key missing
+     */
+    record Ready(
+            TargetEntry entry,
+            TargetPlan plan,
+            Target target,
+            @Nullable Rejects rejects,
+            boolean alone,
+            AtomicBoolean upserting,
+            @Nullable Lock turns) {}
+
+    Preparer(Run run, Plan plan) {
+        this.run = run;
+        this.plan = plan;
+        rules = new TargetRules(plan);
+    }
+
+    Collection<TargetEntry> unstored(TargetDatabase database) {
+        return unstored.getOrDefault(database, Map.of()).values();
+    }
+
+    Ready ready(Flow flow, Portion portion) {
+        // Files of one shape share what is ready.
+        List<Object> key = List.of(flow.sink(), flow.sourceId(plan.job()), flow.shape(), portion);
+        Ready known = ready.get(key);
+        if (known != null) {
+            return known;
+        }
+        synchronized (flow.database()) {
+            return ready.computeIfAbsent(
+                    key, unknown -> flow.database().locked(sessions -> ready(sessions, flow, portion)));
         }
     }
 
-    private TableTarget table(TargetEntry entry) throws SQLException {
-        TableName name = entry.is(TargetEntry.Fact.STAGED)
-                ? TargetDatabase.staging(run.entry().job(), entry.table())
-                : entry.table();
-        if (sink.options().isAddColumns()) {
-            for (TableName table : new LinkedHashSet<>(List.of(entry.table(), name))) {
-                session.execute(new Preparation(sink, session, shape, table).alterations());
+    private Ready ready(TargetDatabase.Sessions sessions, Flow flow, Portion portion) throws SQLException {
+        Session session = sessions.target();
+        Refill refill = new Refill(plan, flow, sessions);
+        TargetEntry entry = entry(sessions, flow, flow.target());
+        boolean prepared = entry != null && entry.isPreparedBy(plan.run());
+        // They are read first, so that none of them is newer than what is then seen of the table.
+        List<Fill> fills = prepared ? List.of() : refill.fills();
+        TargetPlan target = rules.target(session, flow, entry);
+        if (plan.outcome(flow) == null && !(prepared && !plan.job().is(Job.Trait.OPAQUE))) {
+            rules.check(sessions, flow, target, entry).forEach(flow.sink().dialect()::notice);
+            refill.check(target, fills).forEach(flow.sink().dialect()::notice);
+        }
+        refuseWithoutReceipts(flow, target, portion);
+        boolean alone = portion == Portion.WHOLE && flow.database().hasOneStream(flow.target());
+        if (entry == null || !prepared) {
+            entry = shape(
+                    sessions,
+                    flow,
+                    target,
+                    entry,
+                    fills,
+                    alone && buildsKeyLater(flow, target) ? TargetPlan.Key.AFTER_LOAD : TargetPlan.Key.WITH_TABLE);
+            boolean keyBuilt = !target.creates()
+                    && new Completion(flow.database(), sessions)
+                            .runDeferred(flow.target(), DeferredDdl.Stage.PRIMARY_KEY);
+            if (keyBuilt || !target.shaping(TargetPlan.Key.WITH_TABLE).isEmpty()) {
+                target = rules.target(session, flow, entry.in(TargetEntry.State.PREPARED));
             }
+            entry = mark(sessions, flow, target, entry, fills);
+        } else if (execute(sessions, target, target.shaping(TargetPlan.Key.WITH_TABLE))) {
+            target = rules.target(session, flow, entry);
         }
-        Table table = sink.describe(session, name);
-        if (table == null) {
-            throw new SyncException(name + " has gone in the middle of the run");
+        register(sessions, flow, target, refill);
+        boolean races = target.table()
+                .filter(table -> table.isKeyed()
+                        && !table.load().isIndexed()
+                        && !(alone && table.load().is(Load.Trait.DISTINCT)))
+                .isPresent();
+        TargetStore store = flow.database().store();
+        if (store != null && (races || flow.sink().options().getRejectTable() != null)) {
+            store.ledger().provideLock(sessions.ledger(), store.id(flow.target()));
+            store.ledger().provideLock(sessions.ledger(), Names.digest(store.job(), "rejects"));
         }
-        TableTarget target = new TableTarget(sink, shape, table, entry.is(TargetEntry.Fact.CREATED));
-        target.mapping().warnings().forEach(sink.dialect()::notice);
-        return target;
+        return new Ready(
+                entry,
+                target,
+                entry.is(TargetEntry.Fact.STAGED)
+                        ? target.staged(session, flow.staging(), TargetRules.typed(entry))
+                        : target.target(),
+                target.rejects(
+                        session, flow.database().names(flow.sink()), plan.run().uid()),
+                alone,
+                new AtomicBoolean(),
+                races
+                        ? turns.computeIfAbsent(List.of(flow.database(), flow.target()), unknown -> new ReentrantLock())
+                        : null);
     }
 
-    private TargetEntry prepare(
-            TableName name, @Nullable TargetEntry before, boolean whole, boolean alone, Ticker.Task held)
+    private static void refuseWithoutReceipts(Flow flow, TargetPlan target, Portion portion) {
+        String lazy = flow.sink().dialect().lazyCommits();
+        if (portion == Portion.PIECE && !target.target().isKeyed()) {
+            throw new SyncException(
+                    flow.target()
+                            + " has no key to upsert by, and pieces of a chunk have no receipt, so a resumed run would double them; send the producer the Rows whole, or give it one, or name one with primaryKeys");
+        } else if (portion == Portion.PIECE && lazy != null) {
+            flow.sink()
+                    .dialect()
+                    .notice(
+                            lazy
+                                    + ", and pieces of a chunk have no receipt, so a crash of the server can lose some unnoticed");
+        } else if (!flow.sink().options().isReceipts()
+                && flow.source().chunks() > 1
+                && !TargetRules.isAtLeastOnceSafe(target)) {
+            throw new SyncException(
+                    flow.target()
+                            + " has no key to upsert by, so with receipts=false it must be one chunk; set enableConcurrentRead=false");
+        }
+    }
+
+    private @Nullable TargetEntry entry(TargetDatabase.Sessions sessions, Flow flow, TableName name)
             throws SQLException {
-        Preflight.refuseSelf(run.job(), sink, tablePlan, name);
-        Preflight.refuseDoubling(session, targetDb.store(), sink, run.entry(), tablePlan, shape, name);
-        TargetEntry entry =
-                new TargetEntry(name, run.entry().uid(), run.entry().scope(), TargetEntry.State.CLAIMED, Set.of());
-        if (sink.statement() != null) {
-            refuseWithoutKey(new StatementTarget(sink, shape), name, whole);
-            return mark(claim(entry.with(TargetEntry.Fact.STATEMENT, true), before), true);
+        TargetStore store = flow.database().store();
+        return store == null
+                ? unstored.getOrDefault(flow.database(), Map.of()).get(name)
+                : store.target(sessions.ledger(), name).orElse(null);
+    }
+
+    private void save(Session ledger, Flow flow, TargetEntry entry) throws SQLException {
+        TargetStore store = flow.database().store();
+        if (store == null) {
+            unstored.computeIfAbsent(flow.database(), unknown -> new ConcurrentHashMap<>())
+                    .put(entry.table(), entry);
+        } else {
+            store.save(ledger, entry);
         }
-        Preparation plan = new Preparation(sink, session, shape, name);
-        plan.check();
-        List<DeferredDdl> owed = targetDb.store().deferredDdl(session, name);
-        boolean keyIsOwed = !plan.creates()
-                && owed.stream().anyMatch(deferred -> deferred.stage() == DeferredDdl.Stage.PRIMARY_KEY);
-        if (!keyIsOwed) {
-            refuseWithoutKey(new TableTarget(sink, shape, plan.outcome(), false), name, whole);
-        }
-        refuseCascades(name, plan);
-        entry = claim(
-                entry.with(
-                                TargetEntry.Fact.CREATED,
-                                plan.creates() || (before != null && before.is(TargetEntry.Fact.CREATED)))
-                        .with(TargetEntry.Fact.STAGED, sink.stages()),
-                before);
-        loosen(name);
-        boolean keyLater = alone && buildsKeyLater(plan);
-        for (DeferredDdl deferred : plan.creates() ? owed : List.<DeferredDdl>of()) {
-            targetDb.store().settle(session, deferred);
-        }
-        for (DeferredDdl deferred : plan.deferredDdl(keyLater)) {
-            targetDb.store().owe(session, deferred);
-        }
-        List<String> statements = new ArrayList<>(plan.statements(
-                keyLater, !targetDb.references().fromOutside(name).isEmpty()));
-        if (sink.stages()) {
-            TableName staging = TargetDatabase.staging(run.entry().job(), name);
-            Ddl ddl = sink.dialect().ddl();
-            statements.addAll(sink.describe(session, staging) == null ? List.of() : List.of(ddl.drop(staging)));
-            statements.addAll(ddl.create(plan.staging(staging)));
-        }
-        held.run();
-        session.begin();
-        for (String statement : statements) {
-            session.executeSlow(statement);
-        }
-        session.commit();
-        if (keyIsOwed) {
-            new Finisher(run, targetDb, session).deferredDdl(name, DeferredDdl.Stage.PRIMARY_KEY);
-        }
-        String weakness = plan.creates() ? null : sink.dialect().catalog().weakness(session, name);
-        if (weakness != null) {
-            sink.dialect().notice(name + " may not get every row once: " + weakness);
-        }
-        return mark(entry, false);
+    }
+
+    private TargetEntry claimed(TableName name) {
+        return new TargetEntry(name, plan.run().uid(), plan.run().scope(), TargetEntry.State.CLAIMED, Set.of());
     }
 
     /** A key that is built afterwards refuses nothing meanwhile, so no row may be able to repeat it. */
-    private boolean buildsKeyLater(Preparation plan) {
-        return plan.creates()
-                && sink.dialect().ddl().buildsKeyAfterLoad()
-                && tablePlan.chunks() > 1
-                && tablePlan.isCutByPrimaryKey()
-                && !tablePlan.rereads()
-                && !shape.primaryKey().isEmpty()
-                && !sink.stages()
-                && sink.options().getPrimaryKeys() == null
-                && sink.options().getColumnTypes() == null
-                && sink.options().getRejectTable() == null
-                && sink.options().getCustomSql() == null;
+    private static boolean buildsKeyLater(Flow flow, TargetPlan target) {
+        SinkOptions options = flow.sink().options();
+        return target.creates()
+                && flow.sink().dialect().ddl().buildsKeyAfterLoad()
+                && flow.source().chunks() > 1
+                && flow.source().isCutByPrimaryKey()
+                && !flow.source().rereads()
+                && !flow.shape().primaryKey().isEmpty()
+                && !flow.sink().stages()
+                && options.isReceipts()
+                && Stream.of(
+                                options.getPrimaryKeys(),
+                                options.getColumnTypes(),
+                                options.getRejectTable(),
+                                options.getCustomSql())
+                        .allMatch(Objects::isNull);
     }
 
-    private TargetEntry claim(TargetEntry entry, @Nullable TargetEntry before) throws SQLException {
-        session.begin();
-        targetDb.store().save(session, entry);
-        if (before != null && !before.scope().equals(entry.scope())) {
-            // An increment rests on the rows of earlier runs, so a later start must be able to miss them.
-            Set<String> sources = run.job().options().getCursorColumn() == null
-                    ? new HashSet<>()
-                    : targetDb.store().sources(session, before, true);
-            sources.removeIf(source -> !run.isIncrement(source));
-            targetDb.store().pruneReceipts(session, before);
-            targetDb.store().noteEarlier(session, entry, sources);
+    /** Claims the target, and creates, alters or empties it. */
+    private TargetEntry shape(
+            TargetDatabase.Sessions sessions,
+            Flow flow,
+            TargetPlan target,
+            @Nullable TargetEntry before,
+            List<Fill> fills,
+            TargetPlan.Key key)
+            throws SQLException {
+        run.checkCurrent();
+        Session session = sessions.target();
+        Sink sink = flow.sink();
+        TargetStore store = flow.database().store();
+        if (before != null
+                && before.state() == TargetEntry.State.VOID
+                && plan.job().destinations().stream()
+                        .anyMatch(known -> known.sink().equals(sink))) {
+            throw RunStore.replaced();
         }
-        session.commit();
+        DeleteScope.prove(session, flow, target);
+        TargetEntry entry = claimed(flow.target())
+                .with(TargetEntry.Fact.STATEMENT, target.table().isEmpty())
+                .with(TargetEntry.Fact.STAGED, sink.stages())
+                .with(
+                        TargetEntry.Fact.CREATED,
+                        target.creates() || (before != null && before.is(TargetEntry.Fact.CREATED)));
+        References references = flow.database().references(session);
+        List<String> statements = new ArrayList<>(target.shaping(key));
+        if (store == null) {
+            target.deferredDdl(key).forEach(deferred -> statements.add(deferred.statement()));
+        } else {
+            claim(
+                    sessions.ledger(),
+                    store,
+                    entry,
+                    before,
+                    fills,
+                    target.creates() || (sink.options().empties() && !sink.stages()) ? fills : List.of());
+            loosen(sessions, flow, store, references);
+            for (DeferredDdl stale :
+                    target.creates() ? store.deferredDdl(sessions.ledger(), flow.target()) : List.<DeferredDdl>of()) {
+                store.settle(sessions.ledger(), stale);
+            }
+            for (DeferredDdl deferred : target.deferredDdl(key)) {
+                store.owe(sessions.ledger(), deferred);
+            }
+        }
+        statements.addAll(
+                target.emptying(store == null ? references.to(flow.target()) : references.fromOutside(flow.target())));
+        Ddl ddl = sink.dialect().ddl();
+        if ((sink.stages() || (before != null && before.is(TargetEntry.Fact.STAGED)))
+                && sink.describe(session, flow.staging()) != null) {
+            statements.add(ddl.drop(flow.staging()));
+        }
+        statements.addAll(sink.stages() ? ddl.create(target.staging(flow.staging())) : List.of());
+        execute(sessions, target, statements);
+        String weakness = target.creates() && sink.options().getTableOptions() != null
+                ? sink.dialect().catalog().weakness(session, flow.target())
+                : null;
+        if (weakness != null) {
+            sink.dialect().notice(flow.target() + " may not get every row once: " + weakness);
+        }
         return entry;
+    }
+
+    /** Answers whether there was anything to run. */
+    private static boolean execute(TargetDatabase.Sessions sessions, TargetPlan target, List<String> statements)
+            throws SQLException {
+        Session session = sessions.target();
+        if (statements.isEmpty()) {
+            return false;
+        }
+        sessions.held().run();
+        try {
+            session.begin();
+            for (String statement : statements) {
+                session.executeSlow(statement);
+            }
+            session.commit();
+            return true;
+        } catch (SQLException e) {
+            SyncException failure = target.sink().database().failure(e, target.preparing());
+            if (failure.failure() == Failure.TRANSIENT || target.existing() != null || !target.creates()) {
+                throw failure;
+            }
+            session.rollback();
+            // Another job may have created it meanwhile.
+            throw target.sink().describe(session, target.name()) != null
+                            && !target.sink().stages()
+                    ? failure.as(Failure.TRANSIENT)
+                    : failure;
+        }
+    }
+
+    /** @param erased the fills whose rows are about to go */
+    private void claim(
+            Session ledger,
+            TargetStore store,
+            TargetEntry entry,
+            @Nullable TargetEntry before,
+            List<Fill> fills,
+            List<Fill> erased)
+            throws SQLException {
+        ledger.begin();
+        store.save(ledger, entry);
+        if (before != null && (!before.scope().equals(entry.scope()) || before.state() == TargetEntry.State.VOID)) {
+            // An increment rests on the rows of earlier runs, so a later start must be able to miss them.
+            Set<String> sources = plan.job().options().getCursorColumn() == null
+                    ? new HashSet<>()
+                    : store.sourcesEver(ledger, before);
+            sources.removeIf(source -> !run.isIncrement(source));
+            store.fills()
+                    .close(
+                            ledger,
+                            entry.table(),
+                            fills.stream()
+                                    .filter(fill -> fill.job().equals(store.job()))
+                                    .toList());
+            store.pruneReceipts(ledger, before);
+            store.noteEarlier(ledger, entry, sources);
+        }
+        store.fills().erase(ledger, entry.table(), erased);
+        ledger.commit();
     }
 
     /** The user's own statement commits with the mark, so that it runs once. */
-    private TargetEntry mark(TargetEntry claimed, boolean statement) throws SQLException {
+    private TargetEntry mark(
+            TargetDatabase.Sessions sessions, Flow flow, TargetPlan target, TargetEntry claimed, List<Fill> fills)
+            throws SQLException {
+        Session session = sessions.target();
+        TargetStore store = flow.database().store();
+        String sql = flow.sink().options().getCustomSql();
+        TargetEntry once = sql == null || sql.contains("${")
+                ? null
+                : claimed(TableName.of("custom " + Names.digest(sql).substring(0, 8)))
+                        .with(TargetEntry.Fact.STATEMENT, true)
+                        .in(TargetEntry.State.PREPARED);
+        boolean due = once == null || isFirst(sessions, flow, once);
         session.begin();
-        session.execute(Preparation.customSql(sink, shape));
-        boolean empty = !statement && (sink.stages() || !sink.hasRows(session, claimed.table(), List.of()));
-        TargetEntry entry = claimed.with(TargetEntry.Fact.BEGAN_EMPTY, empty).in(TargetEntry.State.PREPARED);
-        targetDb.store().save(session, entry);
-        session.commit();
+        session.execute(due ? target.customSql() : List.of());
+        Table table = target.existing();
+        boolean empty = table != null && !flow.sink().hasRows(session, table);
+        TargetEntry entry = claimed.with(
+                        TargetEntry.Fact.BEGAN_EMPTY, empty || flow.sink().stages())
+                .in(TargetEntry.State.PREPARED);
+        sessions.commit(ledger -> {
+            if (store != null && empty) {
+                store.fills()
+                        .erase(
+                                ledger,
+                                flow.target(),
+                                fills.stream().filter(Fill::hasRows).toList());
+            }
+            for (TargetEntry marked : once == null ? List.of(entry) : List.of(entry, once)) {
+                save(ledger, flow, marked);
+            }
+        });
         return entry;
     }
 
-    private void refuseCascades(TableName name, Preparation plan) throws SQLException {
-        for (ForeignKey key : sink.options().empties() && !plan.creates()
-                ? targetDb.references().fromOutside(name)
-                : List.<ForeignKey>of()) {
-            if (key.cascades() && sink.hasRows(session, key.child(), List.of())) {
-                throw new SyncException("emptying " + name + " would also change " + key.child() + " through "
-                        + key.name() + "; copy that table too, or upsert instead");
+    /** Whether a statement that names no one table is still to run. If so, every table that it may name is made to exist. */
+    private boolean isFirst(TargetDatabase.Sessions sessions, Flow flow, TargetEntry once) throws SQLException {
+        TargetEntry ran = entry(sessions, flow, once.table());
+        if (ran != null && ran.isPreparedBy(plan.run())) {
+            return false;
+        }
+        for (Flow other : plan.flows()) {
+            if (other.sink().equals(flow.sink())
+                    && !other.target().equals(flow.target())
+                    && plan.outcome(other) != null) {
+                TargetEntry entry = entry(sessions, other, other.target());
+                if (entry != null && entry.isPreparedBy(plan.run())) {
+                    return false;
+                }
+                List<Fill> fills = new Refill(plan, other, sessions).fills();
+                TargetPlan target = rules.target(sessions.target(), other, entry);
+                if (target.creates()) {
+                    shape(sessions, other, target, entry, fills, TargetPlan.Key.WITH_TABLE);
+                }
             }
+        }
+        return true;
+    }
+
+    /** Records what the flow fills its target with. Of two jobs that set out to append the same rows, only one goes on. */
+    private static void register(TargetDatabase.Sessions sessions, Flow flow, TargetPlan target, Refill refill)
+            throws SQLException {
+        TargetStore store = flow.database().store();
+        if (store == null) {
+            return;
+        }
+        store.fills().add(sessions.ledger(), flow.target(), refill.fill());
+        List<Fill> fills = !flow.sink().leavesRerunsOpen() || refill.isKeyed(target) ? List.of() : refill.fills();
+        if (!fills.stream().allMatch(refill::isOwn)) {
+            sessions.ledger().begin();
+            store.fills().voidRuns(sessions.ledger(), refill.rivals(fills));
+            refill.check(
+                    target,
+                    refill.fills().stream()
+                            .filter(fill -> !refill.isOwn(fill) || fill.isCurrent())
+                            .toList());
+            sessions.ledger().commit();
         }
     }
 
     /** Drops, until the end of the run, the foreign keys that no order of writing can satisfy or that forbid emptying. */
-    private void loosen(TableName name) throws SQLException {
+    private static void loosen(TargetDatabase.Sessions sessions, Flow flow, TargetStore store, References references)
+            throws SQLException {
+        Sink sink = flow.sink();
         Dialect dialect = sink.dialect();
         boolean emptiedNow = sink.options().empties() && !sink.stages();
-        List<ForeignKey> wanted = targetDb.references().around(name).stream()
-                .filter(key -> emptiedNow || targetDb.references().isCyclic(key))
-                .toList();
-        for (ForeignKey key : wanted) {
-            if (dialect.catalog().foreignKeys(session, key.child().sibling("")).contains(key)) {
+        for (ForeignKey key : references.around(flow.target())) {
+            if ((emptiedNow || references.isCyclic(key))
+                    && dialect.catalog()
+                            .foreignKeys(sessions.target(), key.child().sibling(""))
+                            .contains(key)) {
                 if (sink.options().getSchemaSaveMode() != SinkOptions.SchemaSaveMode.RECREATE_SCHEMA) {
                     dialect.notice("the foreign key " + key.name() + " of " + key.child()
                             + " is dropped for the load, and added again at its end");
-                    targetDb.store()
-                            .owe(
-                                    session,
-                                    new DeferredDdl(
-                                            key.child(),
-                                            DeferredDdl.Stage.FOREIGN_KEY,
-                                            key.name(),
-                                            dialect.ddl().add(key)));
+                    store.owe(
+                            sessions.ledger(),
+                            new DeferredDdl(
+                                    key.child(),
+                                    DeferredDdl.Stage.FOREIGN_KEY,
+                                    key.name(),
+                                    dialect.ddl().add(key)));
                 }
-                session.execute(dialect.ddl().drop(key));
+                try {
+                    sessions.target().execute(dialect.ddl().drop(key));
+                } catch (SQLException e) {
+                    throw sink.database().failure(e, Grants.Access.to(key.child(), Grants.Privilege.ALTER));
+                }
             }
         }
     }

@@ -35,15 +35,15 @@ public final class Progress {
         private final String name;
         private final int chunks;
         private final long expected;
-        public final AtomicLong done = new AtomicLong();
+        final AtomicLong done = new AtomicLong();
         final AtomicLong earlier = new AtomicLong();
         final AtomicLong read = new AtomicLong();
-        public final AtomicLong written = new AtomicLong();
-        public final AtomicLong rejected = new AtomicLong();
+        final AtomicLong written = new AtomicLong();
+        final AtomicLong rejected = new AtomicLong();
         final List<Rejects.Reject> samples = new CopyOnWriteArrayList<>();
 
-        private Part(TablePlan tablePlan, int passes) {
-            name = tablePlan.label();
+        private Part(String name, TablePlan tablePlan, int passes) {
+            this.name = name;
             chunks = tablePlan.chunks();
             expected = tablePlan.rows() * passes;
         }
@@ -74,8 +74,8 @@ public final class Progress {
         }
     }
 
-    Part add(TablePlan tablePlan, int passes) {
-        Part part = new Part(tablePlan, passes);
+    Part add(String name, TablePlan tablePlan, int passes) {
+        Part part = new Part(name, tablePlan, passes);
         parts.add(part);
         return part;
     }

@@ -1,40 +1,47 @@
 package io.jdbcsync.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
-import io.jdbcsync.cluster.Lane;
 import io.jdbcsync.connection.Cancellation;
-import io.jdbcsync.connection.CommitLog;
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.connection.Retry;
-import io.jdbcsync.connection.Ticker;
+import io.jdbcsync.connection.Threads;
+import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Feed;
-import io.jdbcsync.data.Names;
 import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.ledger.RunEntry;
 import io.jdbcsync.ledger.RunStore;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.plan.Flow;
 import io.jdbcsync.plan.Job;
-import io.jdbcsync.read.Source;
+import io.jdbcsync.plan.Plan;
+import io.jdbcsync.plan.Planner;
+import io.jdbcsync.plan.TargetDatabase;
 import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.read.Throttle;
+import io.jdbcsync.schema.References;
 import io.jdbcsync.schema.Sink;
 import java.io.Serializable;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,269 +49,346 @@ import org.slf4j.LoggerFactory;
 /** A run that this process is working on. */
 public final class Run implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
+    private static final int MOST_PASSES = 5;
 
+    private final Plan plan;
     private final Job job;
-    private final RunEntry entry;
-    private final @Nullable RunStore store;
-    private final Source.Reading reading;
+    private final @Nullable RunStore runs;
     private final Progress progress;
-    private final Cancellation cancellation;
-    private final Map<TablePlan, Progress.Part> parts = new LinkedHashMap<>();
-    private final Map<String, TablePlan> byId = new HashMap<>();
-    private final Map<Object, TargetDatabase> targetDbs = Collections.synchronizedMap(new LinkedHashMap<>());
-    private final Queue<String> unmarked = new ConcurrentLinkedQueue<>();
+    private final Cancellation cancellation = Cancellation.current();
+    private final Map<String, TablePlan> tables = new LinkedHashMap<>();
+    private final Map<TablePlan, Progress.Part> parts = new HashMap<>();
+    private final Map<TargetDatabase, Receipts> receipts = new ConcurrentHashMap<>();
+    private final Preparer preparer;
+    private final Audit audit;
     private final @Nullable Throttle throttle;
-    private final Ticker heartbeat;
+    private final Threads.Ticker heartbeat;
+    private boolean resumed;
 
-    private Run(Job job, Starter.Start start, @Nullable RunStore store, Progress progress, @Nullable Lane lane) {
-        this.job = job;
-        this.store = store;
+    /** One chunk of one table. */
+    public record Task(String table, int chunk) implements Serializable {}
+
+    /** @param lanes how many processes share the job's limit on rows; 0 in the one that leads */
+    private Run(Plan plan, @Nullable RunStore runs, Progress progress, int lanes) {
+        this.plan = plan;
+        this.runs = runs;
         this.progress = progress;
-        entry = start.entry();
-        reading = start.reading();
-        cancellation = Cancellation.current();
-        reading.tablePlans()
-                .forEach(tablePlan -> parts.put(
-                        tablePlan,
-                        progress.add(tablePlan, Math.max(1, job.destinations().size()))));
-        reading.tablePlans().forEach(tablePlan -> byId.put(tablePlan.id(), tablePlan));
+        job = plan.job();
+        preparer = new Preparer(this, plan);
+        audit = new Audit(plan, runs);
+        List<TablePlan> all = plan.reading().tablePlans();
+        Map<String, Long> namesakes = all.stream().collect(groupingBy(TablePlan::label, Collectors.counting()));
+        for (TablePlan table : all) {
+            tables.put(table.id(), table);
+            parts.put(
+                    table,
+                    progress.add(
+                            namesakes.getOrDefault(table.label(), 0L) > 1 ? table.id() : table.label(),
+                            table,
+                            Math.max(1, job.destinations().size())));
+        }
         Long rate = job.options().getMaxRowsPerSecond();
-        throttle = rate == null ? null : new Throttle((double) rate / (lane == null ? 1 : lane.of()));
-        progress.planned(entry.name().isEmpty() ? entry.uid() : entry.name());
+        throttle = rate == null ? null : new Throttle((double) rate / Math.max(lanes, 1));
+        progress.planned(entry().name().isEmpty() ? entry().uid() : entry().name());
         // The leader alone shows that the run is alive, and settles what a lost process left in doubt.
-        heartbeat = new Ticker("ledger", 1000, () -> {
-            if (lane == null || !unmarked.isEmpty()) {
-                mark();
+        heartbeat = job.threads().every("ledger", 1000, () -> {
+            if (lanes == 0 || audit.hasUnstored()) {
+                audit.store();
             }
-            if (lane == null && job.is(Job.Trait.ATOMIC)) {
-                recover(job, store, databases());
+            if (lanes == 0) {
+                recover();
             }
         });
     }
 
     /** Starts or resumes the job; null if there is nothing to do. The thread's {@link Cancellation} governs the run. */
-    public static @Nullable Run open(Job job, Progress progress, boolean restart) {
-        job.transactions().warmUp();
-        String id = job.id();
-        RunStore store = job.ledger() == null ? null : new RunStore(job.ledger(), id);
-        List<Database> databases = job.databases();
-        databases.forEach(database -> TargetDatabase.check(job, database, databases.size()));
-        if (store == null) {
+    public static @Nullable Run open(Job job, Planner planner, Progress progress, Planner.Unfinished unfinished) {
+        RunStore runs = planner.runs();
+        planner.targets().all().forEach(TargetDatabase::check);
+        if (runs == null && job.destinations().isEmpty()) {
             LOG.warn(
                     "this route writes to no database and has no ledgerUrl, so a run that is cut short starts from the beginning");
+        } else if (runs == null) {
+            LOG.info(
+                    "receipts=false keeps no ledger without a ledgerUrl, so a run that is cut short starts from the beginning");
         } else if (job.destinations().isEmpty() && !job.is(Job.Trait.DYNAMIC)) {
             LOG.warn("this route writes to no database, so a chunk that is cut short is sent again: at least once");
-        } else if (databases.size() > 1 && store.ledger().exists()) {
+        } else if (job.databases().size() > 1 && runs.ledger().exists()) {
             // Whether or not this run is atomic, the last one may have been.
-            recover(job, store, databases);
+            job.databases().forEach(database -> recover(job, runs, database));
         }
-        Starter.Start start = new Starter(job, id, restart).start(store);
-        return start == null ? null : new Run(job, start, store, progress, null);
+        Planner.Start start = new Starter(job, planner).start(unfinished);
+        if (start == null) {
+            return null;
+        }
+        Run run = new Run(start.plan(), runs, progress, 0);
+        run.resumed = start.stored() != null;
+        return run;
     }
 
-    /** Joins a run that another process leads, to work on the chunks that it hands out. */
-    public static Run join(Job job, Progress progress, Lane lane) {
-        RunStore store = new RunStore(requireNonNull(job.ledger()), lane.job());
-        RunEntry entry =
-                store.last().filter(last -> last.uid().equals(lane.run())).orElseThrow(RunStore::replaced);
-        return new Run(job, new Starter.Start(entry, job.source().resume(lane.plan())), store, progress, lane);
+    /** Joins a run that another process leads, as one of so many, to work on the chunks that it hands out. */
+    public static Run join(Job job, String jobId, String uid, String plan, int lanes) {
+        Planner planner = new Planner(job, jobId);
+        RunStore runs = requireNonNull(planner.runs());
+        RunEntry entry = runs.last().filter(last -> last.uid().equals(uid)).orElseThrow(RunStore::replaced);
+        return new Run(planner.join(entry, plan), runs, new Progress(), lanes);
     }
 
-    private static void recover(Job job, @Nullable RunStore store, List<Database> databases) {
-        if (store != null && job.transactions().isOurs()) {
-            databases.forEach(database -> Retry.run(() -> {
-                try {
-                    job.transactions().recover(store, database);
-                    return true;
-                } catch (SQLException e) {
-                    throw database.failure(e);
-                }
-            }));
+    private void recover() {
+        if (runs != null && job.is(Job.Trait.ATOMIC) && job.spansDatabases()) {
+            plan.targets().all().stream()
+                    .map(TargetDatabase::database)
+                    .distinct()
+                    .forEach(database -> recover(job, runs, database));
         }
     }
 
-    /** One chunk of one table. */
-    public record Task(String table, int chunk) implements Serializable {}
+    private static void recover(Job job, RunStore runs, Database database) {
+        if (job.transactions().isOurs()) {
+            job.transactions().recover(runs, database);
+        }
+    }
 
-    /** The chunks that are not done, in waves: each wave waits for the one before, as children wait for parents. */
-    public List<List<Task>> waves() {
-        Predicate<Task> done = done();
-        job.sinks().forEach(this::targetDb);
-        Map<Integer, List<Task>> waves = new TreeMap<>();
-        long marked = 0;
-        for (TablePlan tablePlan : tablePlans()) {
-            int depth = targetDbs().stream()
-                    .mapToInt(targetDb -> targetDb.depth(tablePlan))
-                    .max()
-                    .orElse(0);
-            for (int chunk = 0; chunk < tablePlan.chunks(); chunk++) {
-                Task task = new Task(tablePlan.id(), chunk);
-                boolean isDone = done.test(task);
-                marked += isDone ? 1 : 0;
-                // Only its exchange tells where a chunk of a dynamic route went, and those targets must be finished
-                // too.
-                if (isDone && !job.is(Job.Trait.DYNAMIC)) {
-                    part(tablePlan).done.incrementAndGet();
-                    part(tablePlan).earlier.incrementAndGet();
-                } else {
-                    waves.computeIfAbsent(depth, first -> new ArrayList<>()).add(task);
-                }
+    /**
+     * Has each chunk that is not done written, until the audit misses none, and finishes the targets.
+     *
+     * @param crew works through one wave of chunks
+     */
+    public void complete(Consumer<List<Task>> crew) {
+        try {
+            // Only its exchange tells where a chunk of a dynamic route went, and those targets must be finished too.
+            List<Task> undone = undone(job.is(Job.Trait.DYNAMIC) ? task -> false : audit.done());
+            tables.values()
+                    .forEach(table -> part(table).earlier.set(part(table).done.get()));
+            if (runs != null && progress.chunksDone() != entry().chunksDone()) {
+                runs.countDone(entry(), progress.chunksDone());
             }
+            for (int pass = 1; !undone.isEmpty(); pass++) {
+                if (pass > MOST_PASSES) {
+                    throw new SyncException(
+                            "the targets keep losing chunks that they have acknowledged; the same job resumes the run");
+                } else if (pass > 1) {
+                    LOG.warn(
+                            "{} chunks have lost their receipts, as after a crash of a server that commits lazily, and are written again",
+                            undone.size());
+                }
+                waves(undone).forEach(crew);
+                storeMarks();
+                recover();
+                audit.awaitDurable();
+                undone = undone(audit.done());
+            }
+            finish();
+        } catch (RuntimeException | Error e) {
+            SyncException failure = SyncException.of(e);
+            fail(failure);
+            throw resumed && failure.failure().isRefusedRow()
+                    ? failure.advising(
+                            "This run began earlier, and its chunks see several moments of the source; --restart begins a new one.")
+                    : failure;
         }
-        if (store != null && marked != entry.chunksDone()) {
-            store.countDone(entry, marked);
+    }
+
+    private List<Task> undone(Predicate<Task> done) {
+        List<Task> undone = new ArrayList<>();
+        for (TablePlan table : tables.values()) {
+            List<Task> own = IntStream.range(0, table.chunks())
+                    .mapToObj(chunk -> new Task(table.id(), chunk))
+                    .filter(done.negate())
+                    .toList();
+            part(table).done.set(table.chunks() - own.size());
+            undone.addAll(own);
         }
-        return List.copyOf(waves.values());
+        return undone;
+    }
+
+    /** Each wave waits for the one before, as children wait for parents. */
+    private Collection<List<Task>> waves(List<Task> tasks) {
+        Map<String, Integer> depths = new HashMap<>();
+        plan.flows().stream().collect(groupingBy(Flow::database)).forEach((database, flows) -> {
+            References references = database.ask(sessions -> database.references(sessions.target()));
+            flows.forEach(flow -> depths.merge(flow.source().id(), references.depth(flow.target()), Math::max));
+        });
+        return tasks.stream()
+                .collect(groupingBy(task -> depths.getOrDefault(task.table(), 0), TreeMap::new, Collectors.toList()))
+                .values();
     }
 
     /** Which chunks the ledger has as done at this moment. */
     public Predicate<Task> done() {
-        Set<String> done = store == null ? Set.of() : store.done(entry);
-        return task -> done.contains(id(task));
+        return audit.done();
     }
 
-    private static String id(Task task) {
-        return Names.digest(task.table(), task.chunk());
-    }
-
-    /** Sends one chunk through the route until it is done, or fails for good. */
-    public void deliver(Task task, Consumer<Delivery> route) {
-        TablePlan tablePlan = tablePlan(task);
+    /** Sends one chunk through the route until it is done, or fails for good. Answers the rows written. */
+    public long deliver(Task task, Consumer<Delivery> route) {
+        TablePlan table = table(task);
         Instant from = Instant.now();
-        AtomicLong rows = new AtomicLong();
-        boolean done = false;
+        long rows = -1;
         try {
-            cancellation.govern(() -> Retry.run(() -> {
-                try (Delivery delivery = new Delivery(this, tablePlan, task.chunk())) {
+            rows = cancellation.govern(() -> Retry.run(() -> {
+                try (Delivery delivery = new Delivery(this, table, task.chunk())) {
                     route.accept(delivery);
-                    rows.set(delivery.conclude());
-                    return true;
+                    long written = delivery.conclude();
+                    audit.mark(task, delivery.receipts());
+                    return written;
                 }
             }));
-            done = true;
-            part(tablePlan).done.incrementAndGet();
-            unmarked.add(id(task));
+            part(table).done.incrementAndGet();
+            return rows;
         } catch (SyncException e) {
-            throw cancellation.isCancelled() ? Cancellation.stopped() : e.at(tablePlan.label());
+            throw cancellation.isCancelled()
+                    ? Cancellation.stopped()
+                    : e.at(part(table).name());
         } finally {
             progress.record(new Progress.Span(
-                    part(tablePlan).name(),
+                    part(table).name(),
                     String.valueOf(task.chunk()),
                     Thread.currentThread().getName(),
                     from,
                     Instant.now(),
-                    rows.get(),
-                    done));
+                    Math.max(rows, 0),
+                    rows >= 0));
         }
     }
 
-    public synchronized void mark() {
-        List<String> chunks = new ArrayList<>();
-        for (String chunk = unmarked.poll(); chunk != null; chunk = unmarked.poll()) {
-            chunks.add(chunk);
-        }
-        if (store != null) {
-            try {
-                store.markDone(entry, chunks);
-            } catch (SyncException e) {
-                unmarked.addAll(chunks);
-                throw e;
-            }
-        }
-    }
-
-    /** Once every chunk is done: publishes what was staged, builds indexes, and closes the run. */
-    public void finish() {
-        heartbeat.close();
+    public void storeMarks() {
         Retry.run(() -> {
-            mark();
+            audit.store();
             return true;
         });
-        if (job.is(Job.Trait.ATOMIC)) {
-            recover(job, store, databases());
+    }
+
+    /** Publishes what was staged, builds indexes, and closes the run; and all that again if a crash has undone some. */
+    private void finish() {
+        heartbeat.close();
+        if (runs != null && !plan.isOutlinedBy(runs.plan(entry()))) {
+            throw new SyncException(
+                    "another process has taken this run on with other tables or targets; start the job again once that has ended");
         }
-        targetDbs().forEach(TargetDatabase::finish);
-        if (store != null) {
-            Retry.run(() -> {
-                checkCurrent();
-                if (job.source().isCumulative()) {
+        boolean lazy = Stream.concat(
+                        plan.targets().all().stream().map(TargetDatabase::database),
+                        Stream.ofNullable(job.ledger()).map(Ledger::database))
+                .anyMatch(database -> database.dialect().lazyCommits() != null);
+        for (int pass = lazy ? 2 : 1; pass > 0; pass--) {
+            plan.targets()
+                    .all()
+                    .forEach(database -> database.locked(sessions -> new Finisher(this, database, sessions).finish()));
+            if (runs != null) {
+                Retry.run(() -> {
+                    checkCurrent();
                     // A resumed run lists its files again, and only those that it has found count as loaded.
-                    store.replan(entry, reading.plan());
-                }
-                store.end(entry, RunEntry.State.DONE, storedRows(), "");
-                return true;
-            });
-            if (job.is(Job.Trait.ATOMIC)) {
-                store.forgetCommits();
+                    if (job.source().isCumulative()) {
+                        runs.replan(entry(), before -> true, plan.text());
+                    }
+                    runs.end(entry(), RunEntry.State.DONE, storedRows(), "");
+                    return true;
+                });
             }
+            if (lazy) {
+                audit.awaitDurable();
+            }
+        }
+        // Every receipt has been seen, so no branch is in doubt.
+        if (runs != null && job.is(Job.Trait.ATOMIC)) {
+            runs.forgetCommits();
         }
     }
 
     /** Records why the run failed, if the ledger can be reached soon. */
-    public void fail(SyncException failure) {
+    private void fail(SyncException failure) {
         heartbeat.close();
-        Thread recording = Ticker.daemon("ledger", () -> {
-            try {
-                if (store != null) {
-                    mark();
-                    store.end(entry, RunEntry.State.FAILED, storedRows(), failure.getMessage());
-                }
-            } catch (SyncException e) {
-                LOG.debug("could not record the failure", e);
-            }
-        });
-        try {
-            recording.join(3000);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        RunStore store = runs;
+        if (store != null) {
+            job.threads().attempt("ledger", 3000, List.of(() -> {
+                audit.store();
+                store.end(entry(), RunEntry.State.FAILED, storedRows(), failure.getMessage());
+            }));
         }
     }
 
     void abandon(SyncException failure) {
-        if (store != null) {
-            store.end(entry, RunEntry.State.ABANDONED, 0, failure.getMessage());
+        if (runs != null) {
+            runs.end(entry(), RunEntry.State.ABANDONED, 0, failure.getMessage());
         }
     }
 
     private long storedRows() {
-        return targetDbs().stream().mapToLong(TargetDatabase::storedRows).sum();
+        return sums().values().stream().mapToLong(TargetStore.Sum::rows).sum();
+    }
+
+    private Map<String, TargetStore.Sum> sums() {
+        Map<String, TargetStore.Sum> sums = new HashMap<>();
+        for (TargetStore store : audit.stores()) {
+            store.ledger()
+                    .database()
+                    .once(Database.Role.LEDGER, session -> store.sums(session, entry()))
+                    .forEach((table, sum) -> sums.merge(
+                            table,
+                            sum,
+                            (a, b) -> new TargetStore.Sum(a.rows() + b.rows(), a.rejected() + b.rejected())));
+        }
+        return sums;
+    }
+
+    /** Has other processes write these chunks, into targets that are prepared here, and counts what their receipts show. */
+    public void delegate(List<Task> wave, Runnable others) {
+        Set<TablePlan> own = wave.stream().map(this::table).collect(toSet());
+        // Where only the rows tell their shape, the first chunk prepares its target.
+        plan.flows().stream()
+                .filter(flow -> own.contains(flow.source()) && plan.outcome(flow) != null)
+                .forEach(flow -> preparer.ready(flow, Preparer.Portion.WHOLE));
+        Map<String, TargetStore.Sum> before = Retry.run(this::sums);
+        others.run();
+        Map<String, TargetStore.Sum> after = Retry.run(this::sums);
+        TargetStore.Sum none = new TargetStore.Sum(0, 0);
+        for (TablePlan table : own) {
+            String id = Ledger.cut(table.id());
+            part(table)
+                    .written
+                    .addAndGet(after.getOrDefault(id, none).rows()
+                            - before.getOrDefault(id, none).rows());
+            part(table)
+                    .rejected
+                    .addAndGet(after.getOrDefault(id, none).rejected()
+                            - before.getOrDefault(id, none).rejected());
+        }
     }
 
     void checkCurrent() {
-        if (store != null
-                && store.last()
-                        .filter(last -> last.uid().equals(entry.uid()) && last.state() != RunEntry.State.ABANDONED)
+        if (runs != null
+                && runs.last()
+                        .filter(last -> last.uid().equals(entry().uid()) && last.state() != RunEntry.State.ABANDONED)
                         .isEmpty()) {
             throw RunStore.replaced();
         }
     }
 
-    public TargetDatabase targetDb(Sink sink) {
-        Object key = TargetDatabase.key(sink);
-        TargetDatabase known = targetDbs.get(key);
-        if (known != null) {
-            return known;
-        }
-        if (job.is(Job.Trait.DYNAMIC)) {
+    /** The way of rows that have reached a producer. A database that the route has only now picked is met first. */
+    Flow flow(Sink sink, TablePlan source, Table shape) {
+        if (!job.sinks().contains(sink)) {
             job.check(sink);
-            TargetDatabase.check(job, sink.database(), 2);
-            recover(job, store, List.of(sink.database()));
         }
-        return targetDbs.computeIfAbsent(key, unknown -> new TargetDatabase(this, sink));
+        Flow flow = plan.flow(sink, source, shape);
+        receipts(flow.database());
+        return flow;
     }
 
-    public List<TargetDatabase> targetDbs() {
-        synchronized (targetDbs) {
-            return List.copyOf(targetDbs.values());
-        }
-    }
-
-    private List<Database> databases() {
-        return targetDbs().stream().map(TargetDatabase::database).distinct().toList();
-    }
-
-    boolean isTwoPhase() {
-        return job.is(Job.Trait.DYNAMIC) || job.databases().size() > 1;
+    Receipts receipts(TargetDatabase known) {
+        return receipts.computeIfAbsent(
+                known,
+                database -> job.transactions().outside(() -> {
+                    TargetStore store = database.store();
+                    if (job.is(Job.Trait.DYNAMIC)) {
+                        database.check();
+                        recover(job, requireNonNull(runs), database.database());
+                    }
+                    if (store != null) {
+                        store.ledger().create();
+                    }
+                    return store != null && store.isBesideRows()
+                            ? new Receipts.BesideRows(store, entry())
+                            : new LateReceipts(this, database);
+                }));
     }
 
     /** As many chunks at once as the options and the targets allow. */
@@ -316,47 +400,47 @@ public final class Run implements AutoCloseable {
         return alone ? 1 : job.options().threads();
     }
 
-    public TablePlan tablePlan(Task task) {
-        TablePlan tablePlan = byId.get(task.table());
-        if (tablePlan == null) {
+    private TablePlan table(Task task) {
+        TablePlan table = tables.get(task.table());
+        if (table == null) {
             throw new SyncException(task.table() + " has gone since the run was planned");
         }
-        return tablePlan;
+        return table;
     }
 
     boolean isIncrement(String table) {
-        TablePlan tablePlan = byId.get(table);
-        return tablePlan != null && tablePlan.isIncrement();
+        return tables.containsKey(table) && tables.get(table).isIncrement();
     }
 
-    /** With the snapshot that this process holds now, which the stored plan may not name. */
-    public String plan() {
-        return reading.plan();
+    public Plan plan() {
+        return plan;
     }
 
-    List<TablePlan> tablePlans() {
-        return reading.tablePlans();
+    Preparer preparer() {
+        return preparer;
     }
 
-    public Progress.Part part(TablePlan tablePlan) {
-        return requireNonNull(parts.get(tablePlan));
+    Progress.Part part(TablePlan table) {
+        return requireNonNull(parts.get(table));
     }
 
     Feed throttled(Feed feed) {
         return throttle == null ? feed : feed.watched(throttle);
     }
 
-    public Job job() {
+    Job job() {
         return job;
     }
 
-    public RunEntry entry() {
-        return entry;
+    RunEntry entry() {
+        return plan.run();
     }
 
-    @Nullable
-    CommitLog commitLog() {
-        return store;
+    /** What a chunk's transaction reaches in a transacted route. A host's may have resources that are not ours. */
+    Transactions.Span span() {
+        return job.spansDatabases() || !job.transactions().isOurs()
+                ? new Transactions.Span(true, runs)
+                : Transactions.Span.ONE_DATABASE;
     }
 
     Cancellation cancellation() {
@@ -366,6 +450,6 @@ public final class Run implements AutoCloseable {
     @Override
     public void close() {
         heartbeat.close();
-        reading.close();
+        plan.close();
     }
 }

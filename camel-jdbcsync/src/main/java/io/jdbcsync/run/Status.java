@@ -19,7 +19,7 @@ public final class Status {
                             ? ledger.database()
                                     .ask(
                                             Database.Role.LEDGER,
-                                            session -> new TargetStore(ledger, run.job()).rows(session, run))
+                                            session -> new TargetStore(ledger, run.job(), "").rows(session, run))
                             : 0;
                     return run.withRows(Math.max(stored, run.rows()));
                 })

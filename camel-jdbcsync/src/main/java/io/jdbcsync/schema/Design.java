@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ public final class Design {
         this.source = source;
     }
 
-    Table table(TableName name) {
+    public Table table(TableName name) {
         SinkOptions options = sink.options();
         List<Index> indexes = new ArrayList<>(source.indexes());
         List<String> key = options.getPrimaryKeys() == null
@@ -49,7 +50,8 @@ public final class Design {
                 !options.isCreateIndex()
                         ? List.of()
                         : table.indexes().stream()
-                                .map(index -> new Index(indexName(name, index), index.columns(), index.role(), false))
+                                .map(index ->
+                                        new Index(indexName(name, index), index.columns(), index.role(), Set.of()))
                                 .toList());
     }
 
@@ -113,7 +115,7 @@ public final class Design {
     }
 
     /** The columns to add to a table that exists. They take NULL, since its rows have no value for them. */
-    List<Column> missingFrom(Table existing) {
+    public List<Column> missingFrom(Table existing) {
         List<Column> designed = table(existing.name()).columns();
         return IntStream.range(0, designed.size())
                 .filter(i ->

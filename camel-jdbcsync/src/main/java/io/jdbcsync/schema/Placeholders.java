@@ -18,7 +18,7 @@ public final class Placeholders {
 
     private Placeholders() {}
 
-    static String fill(String template, Table source) {
+    public static String fill(String template, Table source) {
         return fill(template, source, UnaryOperator.identity());
     }
 

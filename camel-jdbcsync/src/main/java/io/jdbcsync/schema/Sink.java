@@ -8,8 +8,10 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Parameters;
 import io.jdbcsync.dialect.Session;
+import io.jdbcsync.dialect.Statements;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.options.SinkOptions;
 import java.sql.SQLException;
@@ -19,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One producer's database and options. */
 public record Sink(Database database, Options all) {
-
     public SinkOptions options() {
         return all.sink();
     }
@@ -62,19 +63,31 @@ public record Sink(Database database, Options all) {
     /** Whether the user has left it open what a second run does to the rows of the first. */
     public boolean leavesRerunsOpen() {
         String statement = statement();
-        boolean appends = statement == null
-                || statement.matches("(?is)\\s*insert\\s+into(?!.*\\b(conflict|duplicate|exists)\\b).*");
-        return appends && options().getDataSaveMode() == null && !options().empties();
+        return options().getDataSaveMode() == null
+                && !options().empties()
+                && (statement == null || Statements.appends(Parameters.bare(statement)));
     }
 
     public @Nullable Table describe(Session session, TableName name) throws SQLException {
-        return dialect().catalog().describe(session, name);
+        Table table = dialect().catalog().describe(session, name);
+        return table != null && table.is(Table.Trait.INHERITED) && table.is(Table.Trait.TRIGGERS)
+                ? table.with(Table.Trait.INHERITED, false).with(Table.Trait.ROUTED, true)
+                : table;
     }
 
-    public boolean hasRows(Session session, TableName name, List<String> conditions) throws SQLException {
-        String where = conditions.isEmpty() ? "" : " WHERE " + String.join(" OR ", conditions);
-        return !session.texts(dialect().rowAt("SELECT 1 FROM " + dialect().quote(name) + where, 0))
-                .isEmpty();
+    /** A table that may hide rows counts as having some. */
+    public boolean hasRows(Session session, Table table) throws SQLException {
+        return table.is(Table.Trait.ROW_SECURITY) || hasRows(session, table, "");
+    }
+
+    /** @param where a WHERE clause, or empty text */
+    public boolean hasRows(Session session, Table table, String where) throws SQLException {
+        try {
+            return !session.texts(dialect().rowAt("SELECT 1 FROM " + dialect().only(table) + where, 0))
+                    .isEmpty();
+        } catch (SQLException e) {
+            throw database.failure(e, Grants.Access.to(table.name(), Grants.Privilege.SELECT));
+        }
     }
 
     /** The columns by which rows meet the table's, given those that they have; empty if there are none. */
@@ -95,24 +108,5 @@ public record Sink(Database database, Options all) {
                 .filter(written::containsAll)
                 .findFirst()
                 .orElse(List.of());
-    }
-
-    /** Whether writing these rows a second time would leave the table as it is, or fail, but double nothing. */
-    public boolean absorbsRepeats(Session session, Table source, Table target) throws SQLException {
-        Table fitted = source.renamed(dialect()::fit);
-        List<String> written = target.columnNames().stream()
-                .filter(name -> fitted.find(name) >= 0)
-                .toList();
-        List<String> key = key(source, target, written);
-        if (key.isEmpty()
-                || (!options().upserts()
-                        && (target.keys().isEmpty() || dialect().lacks(Dialect.Lack.ENFORCED_KEYS)))) {
-            return false;
-        }
-        List<String> nulls = target.columns(key).stream()
-                .filter(Column::nullable)
-                .map(column -> dialect().isNull(dialect().quote(column.name())))
-                .toList();
-        return nulls.isEmpty() || !hasRows(session, target.name(), nulls);
     }
 }

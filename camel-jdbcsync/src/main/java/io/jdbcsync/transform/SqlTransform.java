@@ -1,5 +1,6 @@
 package io.jdbcsync.transform;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.jdbcsync.data.Batch;
@@ -76,6 +77,11 @@ public final class SqlTransform implements Transform {
     @Override
     public String describe() {
         return text;
+    }
+
+    @Override
+    public String condition() {
+        return requireNonNullElse(select.where(), "");
     }
 
     @Override
@@ -267,13 +273,14 @@ public final class SqlTransform implements Transform {
             getters = program.computed().stream()
                     .map(column -> engine.types().codec(column.type()).getter())
                     .toArray(Codec.Getter[]::new);
+            source = rows.feed().open();
             try {
                 connection = connect();
                 query = connection.prepareStatement(program.sql());
             } catch (SQLException e) {
+                source.close();
                 throw failure(e);
             }
-            source = rows.feed().open();
         }
 
         @Override

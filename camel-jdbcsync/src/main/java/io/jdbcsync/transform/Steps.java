@@ -35,19 +35,30 @@ import org.jspecify.annotations.Nullable;
 public final class Steps {
     private Steps() {}
 
+    private enum Trait {
+        PLAIN,
+        FILTERS,
+        MAKES_INSERTS
+    }
+
     /** A step's effect on rows of one shape. */
     private record Effect(Table table, Supplier<UnaryOperator<Batch>> change) {}
 
-    private record Step(String describe, Function<Table, Effect> effect, boolean keepsChanges) implements Transform {
+    private record Step(String describe, Function<Table, Effect> effect, Trait trait) implements Transform {
+        @Override
+        public @Nullable String condition() {
+            return trait == Trait.FILTERS ? null : "";
+        }
+
         @Override
         public Rows apply(Rows rows) {
             Effect made = effect.apply(rows.table());
-            return rows.after(this, made.table(), rows.feed().map(made.change(), keepsChanges));
+            return rows.after(this, made.table(), rows.feed().map(made.change(), trait != Trait.MAKES_INSERTS));
         }
     }
 
     private static Transform step(String description, Function<Table, Effect> effect) {
-        return new Step(description, effect, true);
+        return new Step(description, effect, Trait.PLAIN);
     }
 
     /** A step that changes only names, and so leaves even a raw stream as it is. */
@@ -63,12 +74,13 @@ public final class Steps {
     }
 
     public static Transform filter(Predicate<Row> keep) {
-        return step(
+        return new Step(
                 "",
                 table -> new Effect(table, () -> {
                     Row.Shape shape = new Row.Shape(table);
                     return batch -> batch.filter(row -> keep.test(shape.row(batch, row)));
-                }));
+                }),
+                Trait.FILTERS);
     }
 
     public static Transform filterKinds(Set<RowKind> kinds) {
@@ -89,7 +101,7 @@ public final class Steps {
                         return batch -> change.apply(batch).withKinds(null);
                     });
                 },
-                false);
+                Trait.MAKES_INSERTS);
     }
 
     public static Transform select(List<String> columns) {
@@ -238,6 +250,11 @@ public final class Steps {
             @Override
             public Rows apply(Rows rows) {
                 return tables.test(rows.table().name()) ? step.apply(rows) : rows;
+            }
+
+            @Override
+            public @Nullable String condition() {
+                return "".equals(step.condition()) ? "" : null;
             }
 
             @Override

@@ -3,6 +3,7 @@ package io.jdbcsync.transform;
 import io.jdbcsync.data.Rows;
 import io.jdbcsync.data.Table;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One streaming step. */
 public interface Transform {
@@ -10,6 +11,11 @@ public interface Transform {
 
     /** What it does, as part of a job's identity. Code in a lambda has no such text. */
     String describe();
+
+    /** Which rows it passes: all, for empty text; those that meet this condition; or null, where only its code knows. */
+    default @Nullable String condition() {
+        return "";
+    }
 
     static Rows applyAll(List<Transform> steps, Rows rows) {
         Rows result = rows;

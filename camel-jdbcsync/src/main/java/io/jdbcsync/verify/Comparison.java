@@ -1,36 +1,26 @@
 package io.jdbcsync.verify;
 
-import io.jdbcsync.connection.Database;
 import io.jdbcsync.connection.Retry;
 import io.jdbcsync.data.Batch;
-import io.jdbcsync.data.Column;
-import io.jdbcsync.data.Failure;
+import io.jdbcsync.data.HashGroups;
 import io.jdbcsync.data.Kind;
-import io.jdbcsync.data.SyncException;
-import io.jdbcsync.data.Table;
-import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Load;
+import io.jdbcsync.plan.Flow;
 import io.jdbcsync.plan.Job;
-import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.run.Verdict;
-import io.jdbcsync.schema.Sink;
+import io.jdbcsync.write.Fingerprints;
 import io.jdbcsync.write.Mapping;
 import io.jdbcsync.write.TableTarget;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,94 +30,92 @@ import org.jspecify.annotations.Nullable;
  */
 final class Comparison {
     private static final int BUCKETS = 1 << 14;
-    private static final int SAMPLES = 10;
 
     private final Job job;
-    private final Job.Destination destination;
-    private final List<TablePlan> tablePlans;
-    private final TableName name;
+    private final List<Flow> flows;
+    private final List<TableTarget> targets;
+    private final Load load;
+    private final Fingerprints prints;
 
-    private @Nullable Repair repair;
+    /** A sampled row's values, as they are shown and as they are compared. */
+    private record Shown(List<String> texts, List<Integer> hashes) {}
 
-    Comparison(Job job, Job.Destination destination, List<TablePlan> tablePlans, TableName name) {
+    /** @param targets one for each flow */
+    Comparison(Job job, List<Flow> flows, List<TableTarget> targets) {
         this.job = job;
-        this.destination = destination;
-        this.tablePlans = tablePlans;
-        this.name = name;
+        this.flows = flows;
+        this.targets = targets;
+        Load own = targets.get(0).load();
+        Mapping mapping = targets.get(0).mapping();
+        List<String> sourceKey = flows.get(0).shape().primaryKey();
+        // The target's key, or else the source's, so that a changed row shows as one.
+        List<String> carried = own.names().stream()
+                .filter(name -> sourceKey.contains(mapping.source(name).name()))
+                .toList();
+        List<String> key =
+                own.key().isEmpty() && carried.size() == sourceKey.size() && flows.size() == 1 ? carried : own.key();
+        load = new Load(own.table(), own.columns(), key, own.caseKeys(), own.batchSize(), own.traits());
+        prints = new Fingerprints(mapping, load.positions(key));
     }
 
-    TableName name() {
-        return name;
+    /** The target, with the key by which rows meet. */
+    Load load() {
+        return load;
     }
 
-    /** @param remember whether to keep each difference's hash, for a repair */
-    Verdict judge(boolean remember) {
-        Sink sink = destination.sink();
-        Table shape = destination.shape(tablePlans.get(0));
-        Table table = sink.database()
-                .ask(Database.Role.LEDGER, session -> Optional.ofNullable(sink.describe(session, name)))
-                .orElseThrow(() -> new SyncException(name + " does not exist in "
-                        + sink.database().address() + ", so all rows are missing; copy it first"));
-        Mapping mapping = new Mapping(sink, shape, table, false);
-        mapping.warnings().forEach(sink.dialect()::notice);
-        Load load = new TableTarget(sink, shape, table, false).load();
-        Fingerprints prints = new Fingerprints(mapping, load.positions(key(shape, load, mapping)));
-        Supplier<ChunkPairs> sides = () -> new ChunkPairs(job, destination, tablePlans, table, mapping);
-        try (ChunkPairs both = sides.get()) {
-            Findings findings = new Findings(remember);
+    /** @param repair takes the rows that differ, if anyone wants them */
+    Verdict judge(@Nullable TableRepair repair) {
+        try (ChunkPairs both = new ChunkPairs(job, flows, targets);
+                Differences differences =
+                        new Differences(repair == null ? Differences.Detail.SAMPLES : Differences.Detail.ALL)) {
             long[] sums = new long[BUCKETS];
-            long[] sizes = new long[BUCKETS];
-            long sourceRows = both.provenRows.get() + sum(both, true, prints, sums, sizes);
-            long targetRows = both.provenRows.get() + sum(both, false, prints, sums, sizes);
-            tally(both, prints, sums, sizes, findings);
-            List<Verdict.Sample> samples = samples(both, prints, mapping, key(shape, load, mapping), findings.sampled);
-            Verdict verdict = new Verdict(
-                    shape.name().name(),
-                    name.toString(),
+            long sourceRows = both.provenRows() + sum(both, ChunkPairs.Side.SOURCE, sums);
+            long targetRows = both.provenRows() + sum(both, ChunkPairs.Side.TARGET, sums);
+            if (Arrays.stream(sums).anyMatch(sum -> sum != 0)) {
+                try (HashGroups groups = new HashGroups()) {
+                    for (ChunkPairs.Side side : ChunkPairs.Side.values()) {
+                        both.read(
+                                side,
+                                feed -> feed.open()
+                                        .drain(batch -> prints.each(batch, (all, row, key, hash) -> {
+                                            if (sums[bucket(key)] != 0) {
+                                                groups.add(key, hash, side == ChunkPairs.Side.SOURCE);
+                                            }
+                                        })));
+                    }
+                    groups.forEach(rows -> differences.judge(rows, flows.size() == 1 && load.is(Load.Trait.DISTINCT)));
+                }
+            }
+            long found = differences.missing() + differences.extra() + differences.different();
+            return new Verdict(
+                    flows.get(0).shape().name().name(),
+                    load.table().name().toString(),
                     sourceRows,
                     targetRows,
-                    findings.missing,
-                    findings.extra,
-                    findings.different,
-                    samples,
+                    differences.missing(),
+                    differences.extra(),
+                    differences.different(),
+                    found == 0 ? List.of() : collect(both, differences, repair),
                     0,
-                    findings.missing + findings.extra + findings.different);
-            if (remember && verdict.left() > 0) {
-                repair = new Repair(job, sink, sides, prints, load, key(shape, load, mapping), findings.all);
-            }
-            return verdict;
+                    found);
         }
     }
 
-    /** The target's key, or else the source's, so that a changed row shows as one. */
-    private static List<String> key(Table shape, Load load, Mapping mapping) {
-        List<String> own = mapping.columns().stream()
-                .map(Column::name)
-                .filter(column ->
-                        shape.primaryKey().contains(mapping.source(column).name()))
-                .toList();
-        return load.key().isEmpty() && own.size() == shape.primaryKey().size() ? own : load.key();
-    }
-
-    private static long sum(ChunkPairs both, boolean source, Fingerprints prints, long[] sums, long[] sizes) {
+    private long sum(ChunkPairs both, ChunkPairs.Side side, long[] sums) {
         AtomicLong rows = new AtomicLong();
         both.read(
-                source,
+                side,
                 feed -> Retry.run(() -> {
-                    long[] own = new long[2 * BUCKETS];
+                    long[] own = new long[BUCKETS + 1];
                     feed.open()
                             .drain(batch -> prints.each(batch, (all, row, key, hash) -> {
-                                own[bucket(key)] += source ? hash : -hash;
-                                own[BUCKETS + bucket(key)]++;
+                                own[bucket(key)] += side == ChunkPairs.Side.SOURCE ? hash : -hash;
+                                own[BUCKETS]++;
                             }));
                     synchronized (sums) {
-                        for (int i = 0; i < BUCKETS; i++) {
-                            sums[i] += own[i];
-                            sizes[i] += own[BUCKETS + i];
-                        }
+                        Arrays.setAll(sums, i -> sums[i] + own[i]);
                     }
-                    return rows.addAndGet(
-                            Arrays.stream(own, BUCKETS, own.length).sum());
+                    return rows.addAndGet(own[BUCKETS]);
                 }));
         return rows.get();
     }
@@ -136,127 +124,64 @@ final class Comparison {
         return (int) key & (BUCKETS - 1);
     }
 
-    private static void tally(ChunkPairs both, Fingerprints prints, long[] sums, long[] sizes, Findings findings) {
-        long suspects = IntStream.range(0, BUCKETS)
-                .filter(i -> sums[i] != 0)
-                .mapToLong(i -> sizes[i])
-                .sum();
-        if (suspects == 0) {
-            return;
-        }
-        try (Tally tally = new Tally(suspects)) {
-            for (boolean source : new boolean[] {true, false}) {
-                both.read(
-                        source,
-                        feed -> feed.open()
-                                .drain(batch -> prints.each(batch, (all, row, key, hash) -> {
-                                    if (sums[bucket(key)] != 0) {
-                                        tally.add(key, hash, source);
-                                    }
-                                })));
-            }
-            tally.report(findings);
-        } catch (IOException e) {
-            throw new SyncException(Failure.OTHER, "cannot use the folder for temporary files: " + e.getMessage(), e);
-        }
-    }
-
-    private static final class Findings implements Tally.Listener {
-        private final boolean remember;
-        private final Map<Long, Verdict.Sort> sampled = new LinkedHashMap<>();
-        private final Map<Long, Repair.Gap> all = new HashMap<>();
-        private long missing;
-        private long extra;
-        private long different;
-
-        Findings(boolean remember) {
-            this.remember = remember;
-        }
-
-        @Override
-        public void differs(long key, long lacking, long surplus, long changed, long inTarget) {
-            Verdict.Sort sort =
-                    lacking > 0 ? Verdict.Sort.MISSING : changed > 0 ? Verdict.Sort.DIFFERENT : Verdict.Sort.EXTRA;
-            if (sampled.size() < 3 * SAMPLES && Collections.frequency(sampled.values(), sort) < SAMPLES) {
-                sampled.put(key, sort);
-            }
-            missing += lacking;
-            extra += surplus;
-            different += changed;
-            if (remember) {
-                all.put(key, new Repair.Gap(lacking, surplus, changed, inTarget));
-            }
-        }
-    }
-
-    private static List<Verdict.Sample> samples(
-            ChunkPairs both, Fingerprints prints, Mapping mapping, List<String> key, Map<Long, Verdict.Sort> wanted) {
-        List<Map<Long, Batch>> rows = List.of(new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
-        for (int side = 0; side < 2 && !wanted.isEmpty(); side++) {
-            Map<Long, Batch> found = rows.get(side);
+    /** Reads both sides once more, for the rows behind the hashes. */
+    private List<Verdict.Sample> collect(ChunkPairs both, Differences differences, @Nullable TableRepair repair) {
+        Map<List<Object>, Shown> shown = new ConcurrentHashMap<>();
+        for (ChunkPairs.Side side : ChunkPairs.Side.values()) {
             both.read(
-                    side == 0,
-                    feed -> feed.open()
-                            .drain(batch -> prints.each(batch, (all, row, hash, whole) -> {
-                                if (wanted.containsKey(hash)) {
-                                    found.put(hash, batch.slice(row, row + 1));
-                                }
-                            })));
+                    side,
+                    feed -> feed.open().drain(batch -> {
+                        long[] keys = new long[batch.size()];
+                        BitSet keyless = new BitSet();
+                        prints.each(batch, (all, row, key, hash) -> {
+                            keys[row] = key;
+                            keyless.set(row, key == hash);
+                            if (differences.sampled().containsKey(key)) {
+                                shown.put(List.of(side, key), shown(batch.slice(row, row + 1)));
+                            }
+                        });
+                        if (repair != null) {
+                            repair.take(both, side, batch, keys, keyless, differences);
+                        }
+                    }));
         }
-        List<String> names = Column.names(mapping.columns());
-        List<Verdict.Sample> samples = new ArrayList<>();
-        wanted.forEach((hash, sort) -> {
-            Batch ours = rows.get(0).get(hash);
-            Batch theirs = rows.get(1).get(hash);
-            Batch either = ours != null ? ours : theirs;
-            Map<String, String> identity = new LinkedHashMap<>();
-            Map<String, List<String>> columns = new LinkedHashMap<>();
-            for (int i = 0; either != null && i < names.size(); i++) {
-                if (key.isEmpty() || key.contains(names.get(i))) {
-                    identity.put(names.get(i), shown(either, i));
-                }
-                if (ours != null && theirs != null && !Objects.equals(prints.text(ours, i), prints.text(theirs, i))) {
-                    columns.put(names.get(i), List.of(shown(ours, i), shown(theirs, i)));
-                }
+        return differences.sampled().entrySet().stream()
+                .map(sample -> sample(
+                        sample.getValue(),
+                        shown.get(List.of(ChunkPairs.Side.SOURCE, sample.getKey())),
+                        shown.get(List.of(ChunkPairs.Side.TARGET, sample.getKey()))))
+                .sorted(Comparator.comparing(Verdict.Sample::sort)
+                        .thenComparing(sample -> sample.key().toString()))
+                .toList();
+    }
+
+    private Shown shown(Batch row) {
+        return new Shown(
+                row.columns().stream()
+                        .map(column -> Values.shown(Kind.TEXT, column.text(0)))
+                        .toList(),
+                IntStream.range(0, row.columns().size())
+                        .mapToObj(i -> Optional.ofNullable(prints.text(row, i))
+                                .map(String::hashCode)
+                                .orElse(-1))
+                        .toList());
+    }
+
+    private Verdict.Sample sample(Verdict.Sort sort, @Nullable Shown ours, @Nullable Shown theirs) {
+        Shown either = ours != null ? ours : theirs;
+        Map<String, String> identity = new LinkedHashMap<>();
+        Map<String, List<String>> columns = new LinkedHashMap<>();
+        for (int i = 0; either != null && i < load.columns().size(); i++) {
+            String name = load.columns().get(i).name();
+            if (load.key().isEmpty() || load.key().contains(name)) {
+                identity.put(name, either.texts().get(i));
             }
-            samples.add(new Verdict.Sample(sort, identity, columns));
-        });
-        samples.sort(Comparator.comparing(Verdict.Sample::sort)
-                .thenComparing(sample -> sample.key().toString()));
-        return samples;
-    }
-
-    private static String shown(Batch row, int column) {
-        return Values.shown(Kind.TEXT, row.column(column).text(0));
-    }
-
-    void removeExtra() {
-        if (repair != null) {
-            repair.removeExtra();
+            if (ours != null
+                    && theirs != null
+                    && !ours.hashes().get(i).equals(theirs.hashes().get(i))) {
+                columns.put(name, List.of(ours.texts().get(i), theirs.texts().get(i)));
+            }
         }
-    }
-
-    void writeMissing() {
-        if (repair != null) {
-            repair.writeMissing();
-        }
-    }
-
-    /** What is left is found by comparing again, not by counting. */
-    Verdict afterRepair(Verdict found) {
-        if (repair == null) {
-            return found;
-        }
-        return new Verdict(
-                found.name(),
-                found.target(),
-                found.sourceRows(),
-                found.targetRows(),
-                found.missing(),
-                found.extra(),
-                found.different(),
-                found.samples(),
-                repair.rows(),
-                judge(false).left());
+        return new Verdict.Sample(sort, identity, columns);
     }
 }

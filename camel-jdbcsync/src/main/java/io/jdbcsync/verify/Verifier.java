@@ -1,71 +1,331 @@
 package io.jdbcsync.verify;
 
-import io.jdbcsync.connection.Database;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
 import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.ForeignKey;
+import io.jdbcsync.dialect.Session;
+import io.jdbcsync.ledger.DeferredDdl;
+import io.jdbcsync.ledger.FillStore;
+import io.jdbcsync.ledger.TargetEntry;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.plan.Flow;
 import io.jdbcsync.plan.Job;
-import io.jdbcsync.read.Source;
+import io.jdbcsync.plan.Plan;
+import io.jdbcsync.plan.Planner;
+import io.jdbcsync.plan.Refill;
+import io.jdbcsync.plan.TargetDatabase;
+import io.jdbcsync.plan.TargetPlan;
+import io.jdbcsync.plan.TargetRules;
 import io.jdbcsync.read.TablePlan;
-import io.jdbcsync.run.TargetDatabase;
+import io.jdbcsync.run.Completion;
 import io.jdbcsync.run.Verdict;
 import io.jdbcsync.schema.References;
 import io.jdbcsync.schema.Sink;
-import io.jdbcsync.schema.TargetNames;
+import io.jdbcsync.write.Mapping;
+import io.jdbcsync.write.Rejects;
+import io.jdbcsync.write.TableTarget;
+import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Compares targets with their sources, and repairs them on request. */
+/** Compares targets with their sources by the job's plan, and repairs them on request. */
 public final class Verifier {
-    private Verifier() {}
+    private static final int MOST_ROUNDS = 3;
 
-    public static List<Verdict> verify(Job job, boolean repair) {
-        try (Source.Reading reading = job.source().plan(Map.of())) {
+    private final Plan plan;
+    private final Job job;
+    private final Sink sink;
+    private final TargetDatabase database;
+    private final Map<TableName, List<Flow>> flows;
+    private final Map<TableName, TargetPlan> targets = new HashMap<>();
+    private final Set<TableName> refused = new HashSet<>();
+
+    /** What is done about differences. */
+    public enum Mode {
+        COMPARE,
+        REPAIR
+    }
+
+    private Verifier(Plan plan, Job.Destination destination, List<Flow> own) {
+        this.plan = plan;
+        job = plan.job();
+        sink = destination.sink();
+        database = plan.targets().of(sink);
+        flows = own.stream().collect(groupingBy(Flow::target, LinkedHashMap::new, Collectors.toList()));
+    }
+
+    public static List<Verdict> verify(Job job, Mode mode) {
+        if (job.sinks().stream().anyMatch(sink -> sink.statement() != null)) {
+            throw SyncException.mistake("a sink with query has no table to compare; name its table instead");
+        }
+        try (Plan plan = new Planner(job).whole()) {
             List<Verdict> verdicts = new ArrayList<>();
-            for (Job.Destination destination : job.destinations()) {
-                List<Comparison> these = comparisons(job, destination, reading.tablePlans());
-
-                List<Verdict> found = these.stream()
-                        .map(comparison -> comparison.judge(repair))
-                        .toList();
-                verdicts.addAll(repair ? repair(destination.sink(), these, found) : found);
+            for (Job.Destination destination :
+                    job.destinations().stream().distinct().toList()) {
+                Verifier verifier = new Verifier(
+                        plan,
+                        destination,
+                        plan.flows().stream()
+                                .filter(flow -> flow.destination().equals(destination))
+                                .distinct()
+                                .toList());
+                verdicts.addAll(
+                        mode == Mode.REPAIR
+                                ? verifier.repair()
+                                : verifier.flows.keySet().stream()
+                                        .map(name -> verifier.comparison(name).judge(null))
+                                        .toList());
+            }
+            String hidden = plan.reading().tablePlans().stream()
+                    .filter(TablePlan::hidesRows)
+                    .map(TablePlan::label)
+                    .collect(joining(", "));
+            String why = "row security may hide rows of " + hidden
+                    + " from this user, so only its owner, or a role with BYPASSRLS, can verify it whole";
+            if (!hidden.isEmpty() && verdicts.stream().allMatch(verdict -> verdict.left() == 0)) {
+                throw new SyncException("the rows that were compared are equal, but " + why);
+            } else if (!hidden.isEmpty()) {
+                job.sinks().get(0).dialect().notice(why);
             }
             return verdicts;
         }
     }
 
-    private static List<Comparison> comparisons(Job job, Job.Destination destination, List<TablePlan> tablePlans) {
-        if (destination.sink().statement() != null) {
-            throw SyncException.mistake("a sink with query has no table to compare; name its table instead");
+    private List<Flow> flows(TableName name) {
+        return requireNonNull(flows.get(name));
+    }
+
+    /** No save mode applies here. */
+    private TargetPlan target(Session session, Flow flow) throws SQLException {
+        boolean exists = sink.describe(session, flow.target()) != null;
+        return new TargetPlan(
+                session,
+                sink,
+                flow.shape(),
+                flow.target(),
+                exists ? TargetPlan.Stage.PREPARED : TargetPlan.Stage.UNPREPARED,
+                Mapping.Typed.BY_USER);
+    }
+
+    private Comparison comparison(TableName name) {
+        return database.ask(sessions -> {
+            List<TableTarget> tables = new ArrayList<>();
+            for (Flow flow : flows(name)) {
+                TargetPlan target = target(sessions.target(), flow);
+                if (!target.shaping(TargetPlan.Key.WITH_TABLE).isEmpty()) {
+                    throw new SyncException(name
+                            + (target.creates()
+                                    ? " does not exist in " + sink.database().address() + ", so all rows are missing"
+                                    : " lacks columns of the source")
+                            + "; copy it first, or give --repair");
+                } else if (requireNonNull(target.existing()).is(Table.Trait.ROW_SECURITY)) {
+                    sink.dialect()
+                            .notice(name + " has row security, so only the rows that this user sees are compared");
+                }
+                targets.put(name, target);
+                tables.add(target.table().orElseThrow());
+                target.table().orElseThrow().mapping().warnings().forEach(sink.dialect()::notice);
+            }
+            return new Comparison(job, flows(name), tables);
+        });
+    }
+
+    private List<Verdict> repair() {
+        database.stored();
+        flows.values().forEach(own -> own.forEach(flow -> database.ask(sessions -> shape(sessions, flow))));
+        References references = database.ask(sessions -> database.referencesNow(sessions.target(), flows.keySet()));
+        Map<TableName, Verdict> found = new LinkedHashMap<>();
+        Map<TableName, Long> left = new HashMap<>();
+        Map<TableName, Long> changed = new HashMap<>();
+        // What is left is found by comparing again, not by counting. A row that a delete made room for goes in at the
+        // next round.
+        Collection<TableName> suspects = flows.keySet();
+        for (int round = 1; !suspects.isEmpty(); round++) {
+            Map<TableName, TableRepair> repairs = new LinkedHashMap<>();
+            try {
+                for (TableName name : suspects) {
+                    Comparison comparison = comparison(name);
+                    TableRepair repair = new TableRepair(
+                            sink,
+                            new RowEditor(sink.dialect(), comparison.load(), references),
+                            database.ask(sessions -> Optional.ofNullable(undeletable(sessions, name, references)))
+                                    .orElse(null));
+                    repairs.put(name, repair);
+                    Verdict verdict = comparison.judge(round > MOST_ROUNDS ? null : repair);
+                    repair.rest();
+                    found.putIfAbsent(name, verdict);
+                    // What a table has refused, it would only refuse again.
+                    if (refused.contains(name)) {
+                        requireNonNull(repairs.remove(name)).close();
+                    }
+                    left.put(name, verdict.left());
+                }
+                suspects = apply(repairs, references, changed);
+            } finally {
+                repairs.values().forEach(TableRepair::close);
+            }
         }
-        TargetNames names = TargetDatabase.names(destination.sink(), tablePlans);
-        Map<TableName, List<TablePlan>> sources = new LinkedHashMap<>();
-        tablePlans.forEach(
-                tablePlan -> sources.computeIfAbsent(names.of(destination.shape(tablePlan)), name -> new ArrayList<>())
-                        .add(tablePlan));
-        return sources.entrySet().stream()
-                .map(entry -> new Comparison(job, destination, entry.getValue(), entry.getKey()))
+        database.ask(sessions -> {
+            new Completion(database, sessions).complete(List.copyOf(flows.keySet()));
+            return true;
+        });
+        return found.entrySet().stream()
+                .map(entry -> {
+                    Verdict first = entry.getValue();
+                    return new Verdict(
+                            first.name(),
+                            first.target(),
+                            first.sourceRows(),
+                            first.targetRows(),
+                            first.missing(),
+                            first.extra(),
+                            first.different(),
+                            first.samples(),
+                            changed.getOrDefault(entry.getKey(), 0L),
+                            left.getOrDefault(entry.getKey(), 0L));
+                })
                 .toList();
     }
 
-    /** Children lose their extra rows first, and parents get their missing ones first. */
-    private static List<Verdict> repair(Sink sink, List<Comparison> comparisons, List<Verdict> found) {
-        Set<TableName> tables = comparisons.stream().map(Comparison::name).collect(Collectors.toSet());
-        References references =
-                sink.database().ask(Database.Role.LEDGER, session -> new References(session, sink.dialect(), tables));
-        List<Comparison> order = new ArrayList<>(comparisons);
-        order.sort(Comparator.comparing(comparison -> -references.depth(comparison.name())));
-        order.forEach(Comparison::removeExtra);
-        Collections.reverse(order);
-        order.forEach(Comparison::writeMissing);
-        return IntStream.range(0, found.size())
-                .mapToObj(i -> comparisons.get(i).afterRepair(found.get(i)))
+    /** Creates a missing table or column, and the key that a killed copy still owed. */
+    private boolean shape(TargetDatabase.Sessions sessions, Flow flow) throws SQLException {
+        new TargetRules(plan).refuseSource(sessions.target(), flow);
+        TargetPlan target = target(sessions.target(), flow);
+        TargetStore store = database.stored().orElse(null);
+        try {
+            if (target.creates() && store != null) {
+                store.ledger().create();
+                FillStore fills = store.of(FillStore.REPAIR).fills();
+                fills.erase(sessions.ledger(), flow.target(), fills.of(sessions.ledger(), flow.target()));
+                for (DeferredDdl stale : store.deferredDdl(sessions.ledger(), flow.target())) {
+                    store.settle(sessions.ledger(), stale);
+                }
+            }
+            sessions.target().execute(target.shaping(TargetPlan.Key.WITH_TABLE));
+            sessions.target()
+                    .execute(target.deferredDdl(TargetPlan.Key.WITH_TABLE).stream()
+                            .map(DeferredDdl::statement)
+                            .toList());
+        } catch (SQLException e) {
+            throw sink.database().failure(e, target.preparing());
+        }
+        return new Completion(database, sessions).runDeferred(flow.target(), DeferredDdl.Stage.PRIMARY_KEY);
+    }
+
+    /** Why rows that the source does not show may still be right; null if they cannot be. */
+    private @Nullable String undeletable(TargetDatabase.Sessions sessions, TableName name, References references)
+            throws SQLException {
+        List<Flow> own = flows(name);
+        if (own.stream().anyMatch(flow -> flow.source().hidesRows())) {
+            return "row security may hide them in the source";
+        } else if (job.source().isCumulative()
+                || own.stream().anyMatch(flow -> !flow.source().isWhole())
+                || own.get(0).destination().transforms().stream().anyMatch(step -> !"".equals(step.condition()))) {
+            return "they may lie outside the source's query, filter or files";
+        } else if (plan.flows().stream()
+                .anyMatch(flow -> flow.target().equals(name)
+                        && !own.contains(flow)
+                        && flow.sink().database().sharesServerWith(sink.database()))) {
+            return "another producer writes there too";
+        }
+        for (ForeignKey key : references.to(name)) {
+            Table child = key.cascades() ? sink.describe(sessions.target(), key.child()) : null;
+            if (key.cascades() && (child == null || child.is(Table.Trait.ROW_SECURITY))) {
+                return "deleting them could change rows of " + key.child() + " that this user cannot see";
+            }
+        }
+        List<Refill> refills =
+                own.stream().map(flow -> new Refill(plan, flow, sessions)).toList();
+        return refills.get(0).fills().stream()
+                .filter(fill -> fill.hasRows() && refills.stream().noneMatch(refill -> refill.isOfSameTable(fill)))
+                .findFirst()
+                .map(fill -> "it also holds rows of " + fill.from())
+                .orElse(null);
+    }
+
+    /** Answers the tables that it may have touched. */
+    private Collection<TableName> apply(
+            Map<TableName, TableRepair> repairs, References references, Map<TableName, Long> changed) {
+        List<TableName> due = repairs.keySet().stream()
+                .filter(name -> requireNonNull(repairs.get(name)).waiting()
+                                + requireNonNull(repairs.get(name)).unfit().rows()
+                        > 0)
+                .sorted(Comparator.comparing(references::depth))
                 .toList();
+        Map<TableRepair, Rejects> rejects = new HashMap<>();
+        boolean reaches = false;
+        for (TableName name : due) {
+            TableRepair repair = requireNonNull(repairs.get(name));
+            TargetPlan target = requireNonNull(targets.get(name));
+            announce(name, repair);
+            reaches |= database.ask(sessions -> {
+                Optional.ofNullable(target.rejects(
+                                sessions.target(),
+                                database.names(sink),
+                                plan.run().uid()))
+                        .ifPresent(found -> rejects.put(repair, found));
+                target.warnings(sessions.target()).forEach(sink.dialect()::notice);
+                return repair.editor().isReferenced()
+                        || !sink.dialect()
+                                .catalog()
+                                .triggers(sessions.target(), name)
+                                .isEmpty();
+            });
+        }
+        Repair repair = new Repair(
+                job.transactions(), sink, due.stream().map(repairs::get).toList(), rejects::get);
+        Map<TableRepair, Long> counts = repair.run();
+        due.forEach(name -> changed.merge(name, counts.getOrDefault(repairs.get(name), 0L), Long::sum));
+        due.stream()
+                .filter(name -> repair.hasRefused(requireNonNull(repairs.get(name))))
+                .forEach(refused::add);
+        return reaches ? flows.keySet() : due;
+    }
+
+    /** Voids the runs that would write the repaired rows again, where no key would tell. */
+    private void announce(TableName name, TableRepair repair) {
+        TargetStore store = database.store();
+        boolean appends = Stream.of(TableRepair.Edit.ADD, TableRepair.Edit.UPSERT, TableRepair.Edit.APPEND)
+                        .anyMatch(edit -> repair.pending(edit).rows() > 0)
+                && !database.ask(sessions -> requireNonNull(targets.get(name)).absorbsRepeats(sessions.target()));
+        if (store == null
+                || !(store.ledger().exists() || (appends && store.ledger().obstacle() == null))) {
+            return;
+        }
+        store.ledger().create();
+        FillStore fills = store.of(FillStore.REPAIR).fills();
+        for (Flow flow : flows(name)) {
+            database.ask(sessions -> {
+                Refill refill = new Refill(plan, flow, sessions);
+                fills.voidRuns(
+                        sessions.ledger(),
+                        refill.fills().stream()
+                                .filter(fill -> refill.isOfSameTable(fill)
+                                        && (appends
+                                                || (fill.entry() != null
+                                                        && fill.entry().state() == TargetEntry.State.PREPARED)))
+                                .toList());
+                if (appends) {
+                    fills.add(sessions.ledger(), name, refill.repair());
+                }
+                return true;
+            });
+        }
     }
 }

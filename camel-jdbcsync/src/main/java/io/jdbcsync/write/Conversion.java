@@ -11,30 +11,48 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Vector;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Types;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What one column's values need on their way from one type into another. It is chosen once, not for each cell. */
-final class Conversion {
+public final class Conversion {
     private final Column from;
     private final Column to;
     private final @Nullable Cast cast;
     private final @Nullable Consumer<Object> guard;
 
-    /** @param rounding the warning to give where surplus fraction digits may be rounded; null where they may not */
-    Conversion(Column from, Column to, Dialect dialect, @Nullable String rounding) {
+    /** How far a value may be adjusted to its column. */
+    enum Leeway {
+        NONE,
+        /** Surplus fraction digits are rounded, with a warning. */
+        ROUNDS,
+        /** Not even spaces that the column takes for padding, since two keys would become one. */
+        KEY
+    }
+
+    Conversion(Column from, Column to, Dialect dialect, Leeway leeway, String rounding) {
         this.from = from;
         this.to = to;
         cast = fits(from.type(), to.type())
                 ? null
-                : new Cast(to.type(), rounding == null ? null : () -> dialect.notice(rounding));
-        guard = from.type().isTwinOf(to.type())
+                : new Cast(to.type(), leeway != Leeway.ROUNDS ? null : () -> dialect.notice(rounding));
+        Consumer<Object> own = from.type().isTwinOf(to.type())
                 ? dialect.types().twinGuard(to.type())
                 : dialect.types().guard(to.type());
+        Consumer<Object> unpadded = Types.refusing(
+                value -> value.toString().endsWith(" "),
+                "would lose its trailing spaces, and with them what sets it apart as a key");
+        boolean pads = leeway == Leeway.KEY
+                && to.type().kind() == Kind.TEXT
+                && to.type().is(Type.Trait.FIXED)
+                && !from.type().is(Type.Trait.FIXED);
+        guard = !pads ? own : own == null ? unpadded : own.andThen(unpadded);
     }
 
     /** Whether every value's text form is, as it stands, a value of the other type. */
-    static boolean fits(Type from, Type to) {
+    public static boolean fits(Type from, Type to) {
         Kind kind = from.kind();
         boolean longEnough = to.size() == 0 || (from.textLength() > 0 && from.textLength() <= to.size());
         return from.isTwinOf(to)

@@ -19,8 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Which source column goes into which target column, and how. */
 public final class Mapping {
-    /** Ends the stand-in for a value that the target cannot hold. */
-    public static final String UNFIT = " (does not fit)";
+    /** Stands in for a value that the target cannot hold. */
+    public record Unfit(@Nullable String value) {
+        @Override
+        public String toString() {
+            return value + " (does not fit)";
+        }
+    }
 
     private final List<Integer> positions = new ArrayList<>();
     private final List<Column> from = new ArrayList<>();
@@ -29,8 +34,14 @@ public final class Mapping {
     private final List<String> warnings = new ArrayList<>();
     private final int width;
 
-    /** @param ours whether the job chose the target's types, so that the user never agreed to their limits */
-    public Mapping(Sink sink, Table source, Table target, boolean ours) {
+    /** Who chose the target's types. The user has not agreed to the limits of ours, so nothing is rounded for them. */
+    public enum Typed {
+        BY_US,
+        BY_USER
+    }
+
+    /** @param key the target's columns in which distinct values must stay distinct */
+    public Mapping(Sink sink, Table source, Table target, Typed typed, List<String> key) {
         width = source.columns().size();
         Design design = new Design(sink, source);
         List<String> missing = new ArrayList<>();
@@ -44,13 +55,16 @@ public final class Mapping {
                         "the columns " + from.get(to.indexOf(counterpart)).name() + " and " + column.name()
                                 + " would both go into " + counterpart.name());
             } else if (counterpart.fill() != Column.Fill.GENERATED) {
+                boolean agreed = typed == Typed.BY_USER || design.chosenType(column.name(), target.name()) != null;
                 add(
                         sink,
                         i,
                         column,
                         counterpart,
                         target.name(),
-                        !ours || design.chosenType(column.name(), target.name()) != null);
+                        key.contains(counterpart.name())
+                                ? Conversion.Leeway.KEY
+                                : agreed ? Conversion.Leeway.ROUNDS : Conversion.Leeway.NONE);
             }
         }
         if (!missing.isEmpty()) {
@@ -59,11 +73,12 @@ public final class Mapping {
         }
     }
 
-    private void add(Sink sink, int position, Column column, Column counterpart, TableName table, boolean mayRound) {
+    private void add(
+            Sink sink, int position, Column column, Column counterpart, TableName table, Conversion.Leeway leeway) {
         String rounding = table + "." + counterpart.name() + " is " + counterpart.type()
                 + ", so values with more fraction digits are rounded";
-        Conversion conversion = new Conversion(column, counterpart, sink.dialect(), mayRound ? rounding : null);
-        if (mayRound && Conversion.losesDigits(column.type(), counterpart.type())) {
+        Conversion conversion = new Conversion(column, counterpart, sink.dialect(), leeway, rounding);
+        if (leeway == Conversion.Leeway.ROUNDS && Conversion.losesDigits(column.type(), counterpart.type())) {
             warnings.add(rounding);
         }
         positions.add(position);
@@ -121,7 +136,7 @@ public final class Mapping {
                         try {
                             return apply(one, new int[] {i}).column(0).get(0);
                         } catch (SyncException doesNotFit) {
-                            return one.column(positions.get(i)).text(0) + UNFIT;
+                            return new Unfit(one.column(positions.get(i)).text(0));
                         }
                     }))
                     .toList());

@@ -2,6 +2,7 @@ package io.jdbcsync.write;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Feed;
@@ -12,12 +13,10 @@ import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Writer;
 import io.jdbcsync.ledger.Ledger;
-import io.jdbcsync.options.Options;
-import io.jdbcsync.options.SinkOptions;
-import io.jdbcsync.schema.Preparation;
 import io.jdbcsync.schema.Sink;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -26,6 +25,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.camel.util.json.JsonObject;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +36,7 @@ public final class Rejects {
     public static final int SAMPLES = 100;
 
     private static final String SAVEPOINT = "jdbcsync_batch";
+    private static final String KEY = "reject_id";
     private static final List<Column> COLUMNS = List.of(
             Column.of("run_uid", Type.text(32)),
             Column.of("source_table", Type.text(0)),
@@ -43,7 +44,7 @@ public final class Rejects {
             Column.of("rejected_at", Type.of(Kind.INSTANT, 0, 0)),
             Column.of("row_json", Type.text(0)),
             Column.of(Ledger.REJECT_MARK, Type.text(0)),
-            Column.of("reject_id", Type.text(36)).nullable(false));
+            Column.of(KEY, Type.text(36)).nullable(false));
 
     private final Sink sink;
     private final Table source;
@@ -59,13 +60,14 @@ public final class Rejects {
     public record Reject(String row, String reason) {}
 
     /** Writes through {@code rejects} where there is a reject table. */
-    public static Counts write(@Nullable Rejects rejects, Session session, Target target, Feed rows, Target.Way way)
+    public static Counts write(
+            @Nullable Rejects rejects, Session session, Target target, Feed rows, Set<Load.Trait> traits)
             throws SQLException {
         if (rejects == null) {
-            return new Counts(target.write(session, rows, way), 0, List.of());
+            return new Counts(target.write(session, rows, traits), 0, List.of());
         }
         Sifted sifted = new Sifted();
-        long all = Writer.each(rows, 0, batch -> rejects.sift(session, target, batch, way, sifted));
+        long all = Writer.each(rows, 0, batch -> rejects.sift(session, target, batch, traits, sifted));
         return new Counts(all - sifted.count, sifted.count, sifted.samples);
     }
 
@@ -74,49 +76,57 @@ public final class Rejects {
         private long count;
     }
 
-    public Rejects(Sink sink, Session session, TableName name, Table source, TableName targetName, String run)
-            throws SQLException {
+    /** The shape of a reject table. Some servers, and every publication of changes, demand a key; release 0.1.0 gave it none. */
+    public static Table shape(TableName name, @Nullable Table existing) {
+        return existing != null && existing.find(KEY) < 0
+                ? Table.of(name, COLUMNS.subList(0, COLUMNS.size() - 1))
+                : Table.of(name, COLUMNS).indexed(List.of(Index.primary(List.of(KEY))));
+    }
+
+    /** @param table takes rows of a {@link #shape} */
+    public Rejects(Sink sink, TableTarget table, Table source, TableName targetName, String run) {
         this.sink = sink;
+        this.table = table;
         this.source = source;
         this.targetName = targetName;
         this.run = run;
-        Options plain = new Options(sink.all().connection(), sink.all().source(), new SinkOptions());
-        Sink rejects = new Sink(sink.database(), plain);
-        // Some servers, and every publication of changes, demand a key.
-        Table shape = Table.of(name, COLUMNS).indexed(List.of(Index.primary(List.of("reject_id"))));
-        if (rejects.describe(session, name) == null) {
-            session.execute(new Preparation(rejects, session, shape, name).creation(false));
-        }
-        Table existing = requireNonNull(rejects.describe(session, name));
-        // Release 0.1.0 made the table without its last column.
-        columns = existing.find("reject_id") < 0 ? COLUMNS.subList(0, COLUMNS.size() - 1) : COLUMNS;
-        table = new TableTarget(rejects, Table.of(name, columns), existing, false);
+        columns = COLUMNS.subList(0, table.load().columns().size());
     }
 
-    private void sift(Session session, Target target, Batch batch, Target.Way way, Sifted rejected)
+    private void sift(Session session, Target target, Batch batch, Set<Load.Trait> traits, Sifted rejected)
             throws SQLException {
-        SyncException refusal = attempt(session, target, batch, batch.size() < 100 ? way.forFew() : way);
+        SyncException refusal = attempt(
+                sink,
+                session,
+                own -> target.write(
+                        own, Feed.of(List.of(batch)), batch.size() < 100 ? Set.of(Load.Trait.FEW) : traits));
         if (refusal == null) {
             return;
         } else if (batch.size() > 1) {
-            sift(session, target, batch.slice(0, batch.size() / 2), way, rejected);
-            sift(session, target, batch.slice(batch.size() / 2, batch.size()), way, rejected);
+            sift(session, target, batch.slice(0, batch.size() / 2), traits, rejected);
+            sift(session, target, batch.slice(batch.size() / 2, batch.size()), traits, rejected);
             return;
         }
         check(++rejected.count, refusal);
+        Reject reject = setAside(session, source.columnNames(), batch, refusal);
+        if (rejected.samples.size() < SAMPLES) {
+            rejected.samples.add(new Reject(
+                    reject.row().substring(0, Math.min(reject.row().length(), 1000)), reject.reason()));
+        }
+    }
+
+    /** Puts one row into the reject table. */
+    public Reject setAside(Session session, List<String> names, Batch batch, SyncException refusal)
+            throws SQLException {
         JsonObject row = new JsonObject();
-        for (int i = 0; i < source.columns().size(); i++) {
-            row.put(source.columns().get(i).name(), batch.column(i).text(0));
+        for (int i = 0; i < names.size(); i++) {
+            row.put(names.get(i), batch.column(i).text(0));
         }
         Reject reject = new Reject(
                 row.toJson(),
                 refusal.getMessage()
                         .replace(sink.database().address() + ": ", "")
                         .replace("\0", "\\0"));
-        if (rejected.samples.size() < SAMPLES) {
-            rejected.samples.add(new Reject(
-                    reject.row().substring(0, Math.min(reject.row().length(), 1000)), reject.reason()));
-        }
         @Nullable
         Object[] values = {
             run,
@@ -130,7 +140,8 @@ public final class Rejects {
         table.write(
                 session,
                 Feed.of(List.of(Batch.of(columns, Collections.singletonList(values)))),
-                new Target.Way(true, way.twoPhase(), true));
+                Set.of(Load.Trait.FEW, Load.Trait.FRESH_KEYS));
+        return reject;
     }
 
     public void check(long rejected, @Nullable SyncException last) {
@@ -141,8 +152,8 @@ public final class Rejects {
         }
     }
 
-    /** Null if the rows were stored. */
-    private @Nullable SyncException attempt(Session session, Target target, Batch batch, Target.Way way)
+    /** Does a write that the transaction can do without. Null if it was done, and otherwise why the target refused a row. */
+    public static @Nullable SyncException attempt(Sink sink, Session session, Database.Action write)
             throws SQLException {
         Dialect dialect = sink.dialect();
         boolean savepoints = !dialect.lacks(Dialect.Lack.SAVEPOINTS);
@@ -151,10 +162,13 @@ public final class Rejects {
         }
         SyncException failure;
         try {
-            target.write(session, Feed.of(List.of(batch)), way);
+            write.run(session);
             failure = null;
         } catch (SQLException e) {
             failure = sink.database().failure(e);
+            if (!failure.failure().isRefusedRow()) {
+                throw e;
+            }
         } catch (SyncException e) {
             failure = e;
         }

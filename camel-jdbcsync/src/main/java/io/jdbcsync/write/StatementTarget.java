@@ -9,6 +9,7 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.dialect.Binding;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Parameters;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Types;
@@ -18,6 +19,7 @@ import io.jdbcsync.schema.Sink;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The user's own statement, run for each row. */
@@ -37,7 +39,7 @@ public final class StatementTarget implements Target {
                 source.columns().stream()
                         .map(column -> Column.of(dialect.fit(column.name()), types.home(column.type(), false)))
                         .toList());
-        mapping = new Mapping(sink, source, typed, true);
+        mapping = new Mapping(sink, source, typed, Mapping.Typed.BY_US, List.of());
         binding = new Binding(dialect, mapping.columns());
         Parameters parameters =
                 new Parameters(dialect, Placeholders.fillSql(requireNonNull(sink.statement()), source, dialect));
@@ -61,7 +63,12 @@ public final class StatementTarget implements Target {
     }
 
     @Override
-    public long write(Session session, Feed rows, Way way) throws SQLException {
+    public String path(Session session, Set<Load.Trait> traits) {
+        return "your own statement, in JDBC batches";
+    }
+
+    @Override
+    public long write(Session session, Feed rows, Set<Load.Trait> traits) throws SQLException {
         try (PreparedStatement statement = session.prepare(sql)) {
             return Writer.each(rows, sink.options().getBatchSize(), batch -> {
                 if (IntStream.range(0, batch.size()).anyMatch(row -> batch.kind(row) == RowKind.DELETE)) {

@@ -22,27 +22,31 @@ public final class TableTarget implements Target {
     private final Mapping mapping;
     private final Load load;
 
-    public TableTarget(Sink sink, Table source, Table target, boolean ours) {
+    public TableTarget(Sink sink, Table source, Table target, Mapping.Typed typed) {
         this.sink = sink;
-        mapping = new Mapping(sink, source, target, ours);
-        List<String> key = sink.key(source, target, Column.names(mapping.columns()));
-        List<Column> sourceKey = key.stream().map(mapping::source).toList();
-        Set<Load.Trait> traits = EnumSet.noneOf(Load.Trait.class);
+        Mapping loose = new Mapping(sink, source, target, typed, List.of());
+        List<String> key = sink.key(source, target, Column.names(loose.columns()));
+        List<String> sourceKey =
+                key.stream().map(name -> loose.source(name).name()).toList();
+        boolean distinct = source.keys().stream().anyMatch(unique -> sourceKey.containsAll(unique.columns()));
+        if (distinct
+                && key.stream()
+                        .anyMatch(name -> Conversion.losesDigits(
+                                loose.source(name).type(), target.column(name).type()))) {
+            throw new SyncException("the key " + String.join(", ", key) + " of " + target.name()
+                    + " has fewer fraction digits than the source's, so rows could merge; widen it");
+        }
+        mapping = distinct ? new Mapping(sink, source, target, typed, key) : loose;
+        // Text of no database, as from a file, has no collation of its own to go by, unless a key vouches for it.
         List<String> caseKeys = key.stream()
-                .filter(name -> target.column(name).type().is(Type.Trait.CASE_BLIND)
-                        && mapping.source(name).type().kind() == Kind.TEXT)
-                .filter(name -> !mapping.source(name).type().is(Type.Trait.CASE_BLIND)
-                        && !mapping.source(name).type().family().isEmpty())
+                .filter(name -> mapping.source(name)
+                                .type()
+                                .mayMergeIn(target.column(name).type())
+                        && (distinct || !mapping.source(name).type().family().isEmpty()))
                 .toList();
-        if (source.keys().stream().anyMatch(unique -> Column.names(sourceKey).containsAll(unique.columns()))) {
+        Set<Load.Trait> traits = EnumSet.noneOf(Load.Trait.class);
+        if (distinct) {
             traits.add(Load.Trait.DISTINCT);
-            // Two keys that round to one must not replace each other.
-            if (key.stream()
-                    .anyMatch(name -> Conversion.losesDigits(
-                            mapping.source(name).type(), target.column(name).type()))) {
-                throw new SyncException("the key " + String.join(", ", key) + " of " + target.name()
-                        + " has fewer fraction digits than the source's, so rows could merge; widen it");
-            }
         }
         if (sink.options().isIsPrimaryKeyUpdated()) {
             traits.add(Load.Trait.SETS_KEY);
@@ -63,32 +67,42 @@ public final class TableTarget implements Target {
         return !load.key().isEmpty() && sink.options().upserts();
     }
 
-    /** Whether a plain insert is safe to try first: a repeated key either cannot come, or is refused by an index. */
-    public boolean mayInsertFirst(boolean retriesCheaply, boolean onlyStream) {
-        boolean enforced = load.isIndexed() && !sink.dialect().lacks(Dialect.Lack.ENFORCED_KEYS);
-        return isKeyed() && ((onlyStream && load.is(Load.Trait.DISTINCT)) || (enforced && retriesCheaply));
+    /** Whether the server refuses a second row with a key. */
+    public boolean isEnforced() {
+        return load.isIndexed() && !sink.dialect().lacks(Dialect.Lack.ENFORCED_KEYS);
     }
 
-    private Load load(Way way) {
-        Load phased = way.twoPhase() ? load.with(Load.Trait.TWO_PHASE) : load;
-        return way.few() ? phased.with(Load.Trait.FEW) : phased;
+    /** Whether distinct keys are parsed on their way, so that two spellings could become one value. */
+    public boolean parsesKeys() {
+        return load.is(Load.Trait.DISTINCT)
+                && load.key().stream().anyMatch(name -> {
+                    Type from = mapping.source(name).type();
+                    Type to = load.table().column(name).type();
+                    return from.kind().isText()
+                            && to.kind() != Kind.TEXT
+                            && to.kind() != Kind.BINARY
+                            && !from.isTwinOf(to);
+                });
     }
 
-    public String path(Session session, Way way) throws SQLException {
-        boolean upserts = isKeyed() && !way.direct();
-        return sink.dialect()
-                        .writer()
-                        .path(session, upserts ? load(way) : load(way).inserting())
-                + (upserts ? ", upserting by " + String.join(", ", load.key()) : "");
+    private Load load(Set<Load.Trait> traits) {
+        return isKeyed() && !traits.contains(Load.Trait.FRESH_KEYS)
+                ? load.with(traits)
+                : load.with(traits).inserting();
     }
 
     @Override
-    public long write(Session session, Feed rows, Way way) throws SQLException {
+    public String path(Session session, Set<Load.Trait> traits) throws SQLException {
+        Load how = load(traits);
+        return sink.dialect().writer().path(session, how)
+                + (how.key().isEmpty() ? "" : ", upserting by " + String.join(", ", how.key()));
+    }
+
+    @Override
+    public long write(Session session, Feed rows, Set<Load.Trait> traits) throws SQLException {
         Writer writer = sink.dialect().writer();
-        if (rows.hasChanges()) {
-            return Writer.each(rows, 0, new Changes(writer, session, load(way), mapping, sink.options())::apply);
-        }
-        return writer.write(
-                session, isKeyed() && !way.direct() ? load(way) : load(way).inserting(), mapping.apply(rows));
+        return rows.hasChanges()
+                ? Writer.each(rows, 0, new Changes(writer, session, load.with(traits), mapping, sink.options())::apply)
+                : writer.write(session, load(traits), mapping.apply(rows));
     }
 }

@@ -106,7 +106,7 @@ abstract class DialectSuite {
     private <T> T inDatabase(Look<T> look) {
         Options options = Options.of(db.url());
         options.connection().setDriver(db.options().get("driver"));
-        try (Database database = new Database("auto", options)) {
+        try (Database database = new Database("auto", options, Jobs.THREADS)) {
             return database.ask(Database.Role.LEDGER, session -> look.at(database, session));
         }
     }

@@ -5,6 +5,7 @@ import io.jdbcsync.camel.JdbcSync;
 import io.jdbcsync.camel.JdbcSyncConstants;
 import io.jdbcsync.camel.SinkBuilder;
 import io.jdbcsync.camel.SourceBuilder;
+import io.jdbcsync.connection.Threads;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.run.Progress;
 import java.time.Duration;
@@ -107,4 +108,10 @@ public final class Jobs {
         }
         throw new AssertionError("it did not come about in " + patience, last);
     }
+
+    public static final Threads THREADS = new Threads(work -> {
+        Thread thread = new Thread(work);
+        thread.setDaemon(true);
+        thread.start();
+    });
 }

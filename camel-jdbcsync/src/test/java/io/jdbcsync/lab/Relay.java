@@ -3,7 +3,6 @@ package io.jdbcsync.lab;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jdbcsync.connection.Ticker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -39,7 +38,7 @@ public final class Relay implements AutoCloseable {
 
     public Relay(Db direct) throws IOException {
         this.direct = direct;
-        Ticker.daemon("relay", this::accept);
+        Jobs.THREADS.detach("relay", this::accept);
     }
 
     /** In the clear, and with each statement's text sent each time. */
@@ -78,8 +77,8 @@ public final class Relay implements AutoCloseable {
                 sockets.addAll(List.of(client, server));
                 client.setTcpNoDelay(true);
                 server.setTcpNoDelay(true);
-                Ticker.daemon("relay", () -> carry(client, server, deaf, true));
-                Ticker.daemon("relay", () -> carry(server, client, deaf, false));
+                Jobs.THREADS.detach("relay", () -> carry(client, server, deaf, true));
+                Jobs.THREADS.detach("relay", () -> carry(server, client, deaf, false));
             }
         } catch (IOException closed) {
             kill();

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.jdbcsync.connection.Ticker;
 import io.jdbcsync.data.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,12 +55,12 @@ public final class SnowflakeStandIn {
             System.setProperty("sun.net.httpserver.nodelay", "true");
             HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
             server.createContext("/", new SnowflakeStandIn()::serve);
-            server.setExecutor(work -> Ticker.daemon("stand-in", work));
+            server.setExecutor(Jobs.THREADS.executor());
             // Its dispatcher is a daemon only if its starter is.
-            Ticker.daemon("stand-in", server::start).join();
+            Jobs.THREADS.start("stand-in", server::start).join();
             return new Db("jdbc:snowflake://127.0.0.1:" + server.getAddress().getPort()
                     + "/?account=lab&user=lab&password=labPassw0rd&" + QUIET);
-        } catch (IOException | SQLException | InterruptedException e) {
+        } catch (IOException | SQLException e) {
             throw new IllegalStateException(e);
         }
     }

@@ -34,9 +34,9 @@ class CommandLineIT {
                         Map.of(),
                         "tar",
                         "xzf",
-                        Program.ROOT.resolve("camel-jdbcsync-cli/target/jdbcsync-0.1.0.tar.gz"))
+                        Program.ROOT.resolve("camel-jdbcsync-cli/target/jdbcsync-0.2.0.tar.gz"))
                 .exits(0);
-        assertThat(new Program(folder, Map.of(), folder.resolve("jdbcsync-0.1.0/bin/jdbcsync"), "demo")
+        assertThat(new Program(folder, Map.of(), folder.resolve("jdbcsync-0.2.0/bin/jdbcsync"), "demo")
                         .exits(0)
                         .err())
                 .contains("42,000 rows", "0 differences");

@@ -3,7 +3,7 @@ package io.jdbcsync.dialect.db2;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.SyncException;
-import io.jdbcsync.data.TableName;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Codec;
@@ -17,6 +17,7 @@ import io.jdbcsync.dialect.Writer;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -151,8 +152,8 @@ public class Db2Dialect extends Dialect {
         return new Ddl(this) {
             /** TRUNCATE must be the first statement of its transaction. */
             @Override
-            public String truncate(TableName table) {
-                return "DELETE FROM " + quote(table);
+            public String truncate(Table table) {
+                return "DELETE FROM " + only(table);
             }
         };
     }

@@ -2,6 +2,7 @@ package io.jdbcsync.dialect.h2;
 
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Kind;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Binding;
@@ -107,5 +108,10 @@ public class H2Dialect extends Dialect {
                                 + quote(load.key()) + ") VALUES (" + binding.placeholders() + ")";
             }
         };
+    }
+
+    @Override
+    public String deleteSome(Table table, String condition, long rows) {
+        return "DELETE FROM " + only(table) + " WHERE " + condition + " FETCH FIRST " + rows + " ROWS ONLY";
     }
 }

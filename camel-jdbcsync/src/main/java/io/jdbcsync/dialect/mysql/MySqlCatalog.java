@@ -10,6 +10,7 @@ import io.jdbcsync.dialect.Types;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL's information schema, which the drivers' metadata blurs: TINYINT(1), YEAR, collations, fraction digits. */
@@ -72,7 +73,7 @@ public class MySqlCatalog extends Catalog {
                     String extra = Session.text(row, 6).toUpperCase(Locale.ROOT);
                     return new Column(
                             row.getString(1),
-                            types.of(declaration),
+                            types.of(declaration).collated(Session.text(row, 3)),
                             row.getString(4).equals("YES"),
                             Session.text(row, 5),
                             fill(extra.contains("AUTO_INCREMENT"), extra.matches(".*(VIRTUAL|STORED) GENERATED.*")));
@@ -84,15 +85,15 @@ public class MySqlCatalog extends Catalog {
     @Override
     protected List<IndexPart> indexParts(Session session, TableName name) throws SQLException {
         return session.query(
-                "SELECT INDEX_NAME, NON_UNIQUE, COLUMN_NAME, INDEX_TYPE FROM information_schema.STATISTICS" + TABLE
-                        + " ORDER BY INDEX_NAME, SEQ_IN_INDEX",
+                "SELECT INDEX_NAME, NON_UNIQUE, COLUMN_NAME, INDEX_TYPE, SUB_PART FROM information_schema.STATISTICS"
+                        + TABLE + " ORDER BY INDEX_NAME, SEQ_IN_INDEX",
                 row -> new IndexPart(
                         row.getString(1),
                         row.getString(1).equals("PRIMARY")
                                 ? Index.Role.PRIMARY
                                 : row.getInt(2) == 0 ? Index.Role.UNIQUE : Index.Role.PLAIN,
                         Session.text(row, 4).matches("FULLTEXT|SPATIAL") ? "" : Session.text(row, 3),
-                        false),
+                        row.getString(5) == null ? Set.of() : Set.of(Index.Trait.PREFIX)),
                 name.schema(),
                 name.name());
     }
@@ -107,22 +108,60 @@ public class MySqlCatalog extends Catalog {
 
     @Override
     public List<ForeignKey> foreignKeys(Session session, TableName place) throws SQLException {
+        return foreignKeys(session, "k.TABLE_SCHEMA = ? AND r.CONSTRAINT_SCHEMA = ?", place);
+    }
+
+    /** This opens every table of the server that the user can see. */
+    @Override
+    public List<ForeignKey> foreignKeysTo(Session session, TableName place) throws SQLException {
+        return foreignKeys(session, "k.REFERENCED_TABLE_SCHEMA = ? AND r.UNIQUE_CONSTRAINT_SCHEMA = ?", place);
+    }
+
+    private List<ForeignKey> foreignKeys(Session session, String schemas, TableName place) throws SQLException {
         return assemble(session.query(
                 """
-                SELECT k.CONSTRAINT_NAME, k.TABLE_NAME, k.COLUMN_NAME, k.REFERENCED_TABLE_SCHEMA, k.REFERENCED_TABLE_NAME,
-                  k.REFERENCED_COLUMN_NAME, r.UPDATE_RULE, r.DELETE_RULE
-                FROM information_schema.KEY_COLUMN_USAGE k JOIN information_schema.REFERENTIAL_CONSTRAINTS r
-                  ON r.CONSTRAINT_NAME = k.CONSTRAINT_NAME AND r.TABLE_NAME = k.TABLE_NAME
-                WHERE k.TABLE_SCHEMA = ? AND r.CONSTRAINT_SCHEMA = ? AND k.REFERENCED_TABLE_NAME IS NOT NULL ORDER BY k.ORDINAL_POSITION""",
+          SELECT k.CONSTRAINT_NAME, k.TABLE_NAME, k.COLUMN_NAME, k.REFERENCED_TABLE_SCHEMA, k.REFERENCED_TABLE_NAME,
+            k.REFERENCED_COLUMN_NAME, r.UPDATE_RULE, r.DELETE_RULE, k.TABLE_SCHEMA
+          FROM information_schema.KEY_COLUMN_USAGE k JOIN information_schema.REFERENTIAL_CONSTRAINTS r
+            ON r.CONSTRAINT_SCHEMA = k.TABLE_SCHEMA AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME AND r.TABLE_NAME = k.TABLE_NAME
+          WHERE %s AND k.REFERENCED_TABLE_NAME IS NOT NULL ORDER BY k.ORDINAL_POSITION""".formatted(schemas),
                 row -> new Reference(
                         row.getString(1),
-                        place.sibling(row.getString(2)),
+                        new TableName("", row.getString(9), row.getString(2)),
                         row.getString(3),
                         new TableName("", row.getString(4), row.getString(5)),
                         row.getString(6),
                         rule("UPDATE", row.getString(7)) + rule("DELETE", row.getString(8))),
                 place.schema(),
                 place.schema()));
+    }
+
+    @Override
+    public List<String> triggers(Session session, TableName name) throws SQLException {
+        return session.texts(
+                "SELECT TRIGGER_NAME FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?",
+                name.schema(),
+                name.name());
+    }
+
+    @Override
+    public boolean hidesColumns(Session session, TableName name) throws SQLException {
+        try {
+            session.execute("SELECT * FROM " + dialect.quote(name) + " WHERE 1 = 0");
+            return false;
+        } catch (SQLException e) {
+            if (!dialect.grants().isDenied(e)) {
+                throw e;
+            }
+            return true;
+        }
+    }
+
+    @Override
+    public String lineage(Session session) throws SQLException {
+        return server.text("server_uuid").isEmpty() || server(session).isEmpty()
+                ? server(session)
+                : server.text("server_uuid");
     }
 
     @Override

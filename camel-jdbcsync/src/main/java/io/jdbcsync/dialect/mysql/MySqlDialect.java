@@ -6,6 +6,7 @@ import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
@@ -355,5 +356,10 @@ public class MySqlDialect extends Dialect {
     @Override
     public boolean sharesSnapshots() {
         return false;
+    }
+
+    @Override
+    public String deleteSome(Table table, String condition, long rows) {
+        return "DELETE FROM " + only(table) + " WHERE " + condition + " LIMIT " + rows;
     }
 }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -36,6 +37,11 @@ class MySqlTypes extends Types {
     MySqlTypes(MySqlDialect dialect) {
         super(dialect);
         server = dialect;
+    }
+
+    @Override
+    public Set<String> options() {
+        return Set.of("intTypeNarrowing");
     }
 
     @Override
@@ -288,5 +294,10 @@ class MySqlTypes extends Types {
                                 "a column of type " + type + " rounds to " + declared.scale() + " fraction digits");
             default -> null;
         };
+    }
+
+    @Override
+    public @Nullable String respelling(Type type) {
+        return type.declaration().matches("inet[46]") ? "CAST(CAST(? AS " + type.declaration() + ") AS CHAR)" : null;
     }
 }

@@ -6,7 +6,9 @@ import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Feed;
+import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Kind;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Binding;
 import io.jdbcsync.dialect.Load;
@@ -218,7 +220,11 @@ class MySqlWriter extends Writer {
         String value = given.replace("%s", "%1$s");
         String first = stored.formatted(dialect.quote(load.key().get(0)));
         List<String> assignments = new ArrayList<>();
-        if (load.table().keys().size() > 1 || !load.caseKeys().isEmpty()) {
+        // The catalog shows no unique index on an expression, so where there can be one, the guard always stands.
+        if (server.aliasesRows()
+                || load.table().keys().size() > 1
+                || !load.caseKeys().isEmpty()
+                || load.table().keys().get(0).traits().contains(Index.Trait.PREFIX)) {
             String same = load.key().stream()
                     .map(name -> (load.caseKeys().contains(name)
                                     ? "HEX(" + stored + ") <=> HEX(" + value + ")"
@@ -240,7 +246,26 @@ class MySqlWriter extends Writer {
     }
 
     @Override
+    protected String exactly(String text) {
+        return "HEX(CONVERT(" + text + " USING utf8mb4))";
+    }
+
+    @Override
     protected String overriding() {
         return "";
+    }
+
+    /** A table in a database that the user cannot see may still refer to it, and must not lose its rows to a cascade. */
+    @Override
+    public void deleteUnreferenced(Session session, Table table) throws SQLException {
+        long checks = session.number("SELECT @@foreign_key_checks");
+        session.execute("SET foreign_key_checks = 0");
+        try {
+            super.deleteUnreferenced(session, table);
+        } finally {
+            if (!session.connection().isClosed()) {
+                session.execute("SET foreign_key_checks = " + checks);
+            }
+        }
     }
 }

@@ -122,8 +122,7 @@ class OracleCatalog extends Catalog {
                 row -> new IndexPart(
                         row.getString(1),
                         row.getString(2).equals("P") ? Index.Role.PRIMARY : Index.Role.UNIQUE,
-                        row.getString(3),
-                        false),
+                        row.getString(3)),
                 name.schema(),
                 name.name()));
         Set<String> keys = parts.stream().map(IndexPart::index).collect(Collectors.toSet());
@@ -136,8 +135,7 @@ class OracleCatalog extends Catalog {
                         row -> new IndexPart(
                                 row.getString(1),
                                 row.getString(2).equals("UNIQUE") ? Index.Role.UNIQUE : Index.Role.PLAIN,
-                                row.getString(3),
-                                false),
+                                row.getString(3)),
                         name.schema(),
                         name.name())
                 .stream()
@@ -190,5 +188,10 @@ class OracleCatalog extends Catalog {
                 ? ""
                 : session.text(
                         "SELECT SYS_CONTEXT('USERENV', 'DB_UNIQUE_NAME') || ' ' || SYS_CONTEXT('USERENV', 'SERVER_HOST') FROM DUAL");
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeysTo(Session session, TableName place) throws SQLException {
+        return foreignKeys(session, place);
     }
 }

@@ -2,6 +2,7 @@ package io.jdbcsync.dialect.oracle;
 
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
@@ -261,5 +262,10 @@ public class OracleDialect extends Dialect {
                     : "";
             throw Session.reworded(e, String.valueOf(e.getMessage()).strip() + needs);
         }
+    }
+
+    @Override
+    public String deleteSome(Table table, String condition, long rows) {
+        return "DELETE FROM " + only(table) + " WHERE " + condition + " AND ROWNUM <= " + rows;
     }
 }

@@ -28,6 +28,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +71,11 @@ public class OracleTypes extends Types {
     /** Whether there are years before the era. */
     protected boolean signsYears() {
         return true;
+    }
+
+    @Override
+    public Set<String> options() {
+        return Set.of("handleBlobAsString", "decimalTypeNarrowing");
     }
 
     @Override

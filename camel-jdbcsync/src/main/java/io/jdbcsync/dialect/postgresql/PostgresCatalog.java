@@ -1,6 +1,7 @@
 package io.jdbcsync.dialect.postgresql;
 
 import io.jdbcsync.data.Column;
+import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
@@ -13,6 +14,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.jdbc.PgResultSet;
 
@@ -40,9 +42,9 @@ class PostgresCatalog extends Catalog {
                 """
                 SELECT c.relname, c.relkind NOT IN ('r', 'p'), pn.nspname, p.relname
                 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-                LEFT JOIN pg_inherits i ON i.inhrelid = c.oid AND i.inhseqno = 1
+                LEFT JOIN pg_inherits i ON i.inhrelid = c.oid AND i.inhseqno = 1 AND %s
                 LEFT JOIN pg_class p ON p.oid = i.inhparent LEFT JOIN pg_namespace pn ON pn.oid = p.relnamespace
-                WHERE n.nspname = ? AND c.relkind IN ('r', 'p', 'v', 'm', 'f')""",
+                WHERE n.nspname = ? AND c.relkind IN ('r', 'p', 'v', 'm', 'f')""".formatted(server.version() >= 10 ? "c.relispartition" : "true"),
                 row -> new Entry(
                         place.sibling(row.getString(1)),
                         row.getBoolean(2),
@@ -63,13 +65,15 @@ class PostgresCatalog extends Catalog {
                 SELECT a.attname, a.atttypid, format_type(a.atttypid, a.atttypmod), a.attnotnull,
                           (SELECT description FROM pg_description
                             WHERE objoid = a.attrelid AND classoid = 'pg_class'::regclass AND objsubid = a.attnum),
-                  %s coalesce(pg_get_expr(d.adbin, d.adrelid), '') LIKE 'nextval(%%', %s, %s
+                  %s coalesce(pg_get_expr(d.adbin, d.adrelid), '') LIKE 'nextval(%%', %s, %s, l.collname
                 FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
                 LEFT JOIN pg_collation l ON l.oid = a.attcollation
                 WHERE a.attrelid = %s AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""".formatted(identity, generated, caseBlind, TABLE),
                 row -> new Column(
                         row.getString(1),
-                        types.of(row.getLong(2), row.getString(3)).with(Type.Trait.CASE_BLIND, row.getBoolean(8)),
+                        types.of(row.getLong(2), row.getString(3))
+                                .with(Type.Trait.CASE_BLIND, row.getBoolean(8))
+                                .collated(Session.text(row, 9)),
                         !row.getBoolean(4),
                         Session.text(row, 5),
                         fill(row.getBoolean(6), row.getBoolean(7))),
@@ -79,25 +83,26 @@ class PostgresCatalog extends Catalog {
 
     @Override
     protected List<IndexPart> indexParts(Session session, TableName name) throws SQLException {
-        // An inheriting table's rows are read with its parent's, whose keys do not reach them.
+
         // Joins would read whole catalogs, since the planner expects a thousand rows of a series.
         String sql = """
                 SELECT (SELECT relname FROM pg_class WHERE oid = i.indexrelid), i.indisprimary, i.indisunique AND i.indisvalid,
                   (SELECT attname FROM pg_attribute WHERE attrelid = i.indrelid AND attnum = i.indkey[i.k]), NOT i.indimmediate,
                   i.indpred IS NULL AND (SELECT m.amname FROM pg_class x JOIN pg_am m ON m.oid = x.relam
-                    WHERE x.oid = i.indexrelid) IN ('btree', 'ubtree'),
-                  (SELECT relkind = 'r' FROM pg_class WHERE oid = i.indrelid)
-                    AND (SELECT 1 FROM pg_inherits WHERE inhparent = i.indrelid LIMIT 1) = 1
+                    WHERE x.oid = i.indexrelid) IN ('btree', 'ubtree')
                 FROM (SELECT *, generate_series(0, %s - 1) AS k FROM pg_index WHERE indrelid = %s) i
                 ORDER BY i.indexrelid, i.k""".formatted(server.version() >= 11 ? "indnkeyatts" : "indnatts", TABLE);
         return session.query(
                 sql,
                 row -> {
-                    Index.Role role = row.getBoolean(7) || !row.getBoolean(3)
+                    Index.Role role = !row.getBoolean(3)
                             ? Index.Role.PLAIN
                             : row.getBoolean(2) ? Index.Role.PRIMARY : Index.Role.UNIQUE;
                     return new IndexPart(
-                            row.getString(1), role, row.getBoolean(6) ? Session.text(row, 4) : "", row.getBoolean(5));
+                            row.getString(1),
+                            role,
+                            row.getBoolean(6) ? Session.text(row, 4) : "",
+                            row.getBoolean(5) ? Set.of(Index.Trait.DEFERRED) : Set.of());
                 },
                 name.schema(),
                 name.name());
@@ -107,17 +112,72 @@ class PostgresCatalog extends Catalog {
     protected Table complete(Session session, Table table) throws SQLException {
         return session
                 .query(
-                        "SELECT (SELECT description FROM pg_description WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND objoid = t.oid), relkind = 'v', "
-                                + (server.version() >= 10 ? "row_security_active(oid)" : "false")
-                                + " FROM pg_class t WHERE oid = " + TABLE,
+                        """
+          SELECT (SELECT description FROM pg_description WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND objoid = t.oid),
+            relkind = 'v', %s, relkind = 'r' AND relhassubclass AND EXISTS (SELECT 1 FROM pg_inherits WHERE inhparent = t.oid),
+            relhastriggers AND EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid = t.oid AND NOT tgisinternal) OR relhasrules,
+            CASE WHEN relkind <> 'v' THEN oid || ' ' || relfilenode END
+          FROM pg_class t WHERE oid = %s""".formatted(server.version() >= 10 ? "row_security_active(oid)" : "false", TABLE),
                         row -> table.commented(Session.text(row, 1))
                                 .with(Table.Trait.VIEW, row.getBoolean(2))
-                                .with(Table.Trait.ROW_SECURITY, row.getBoolean(3)),
+                                .with(Table.Trait.ROW_SECURITY, row.getBoolean(3))
+                                .with(Table.Trait.INHERITED, row.getBoolean(4) && server.version() >= 10)
+                                .with(Table.Trait.TRIGGERS, row.getBoolean(5))
+                                .storedAs(Session.text(row, 6)),
                         table.name().schema(),
                         table.name().name())
                 .stream()
                 .findFirst()
                 .orElse(table);
+    }
+
+    @Override
+    public List<String> triggers(Session session, TableName name) throws SQLException {
+        return session.texts("""
+          WITH RECURSIVE tree (id) AS (SELECT %s UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id)
+          SELECT tgname FROM pg_trigger WHERE tgrelid = ANY (ARRAY(SELECT id FROM tree)) AND NOT tgisinternal AND tgenabled IN ('O', 'A')
+          UNION SELECT rulename FROM pg_rewrite WHERE ev_class = ANY (ARRAY(SELECT id FROM tree)) AND ev_type <> '1' ORDER BY 1""".formatted(TABLE), name.schema(), name.name());
+    }
+
+    @Override
+    public List<TableName> children(Session session, TableName name) throws SQLException {
+        return session.query(
+                "SELECT s.nspname, k.relname FROM pg_inherits JOIN pg_class k ON k.oid = inhrelid JOIN pg_namespace s ON s.oid = k.relnamespace WHERE inhparent = "
+                        + TABLE,
+                row -> new TableName(name.database(), row.getString(1), row.getString(2)),
+                name.schema(),
+                name.name());
+    }
+
+    /** The catalog knows what a view reads, so the query is made of that. A function of the user's could read anything. */
+    @Override
+    public @Nullable String viewDefinition(Session session, TableName name) throws SQLException {
+        return session.texts("""
+          SELECT (SELECT CASE WHEN NOT bool_or(d.refclassid = 'pg_proc'::regclass) THEN 'SELECT 1' || coalesce(' FROM '
+              || string_agg(DISTINCT '"' || replace(s.nspname, '"', '""') || '"."' || replace(k.relname, '"', '""') || '"', ', '), '') END
+            FROM pg_rewrite r JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+            LEFT JOIN pg_class k ON d.refclassid = 'pg_class'::regclass AND k.oid = d.refobjid LEFT JOIN pg_namespace s ON s.oid = k.relnamespace
+            WHERE r.ev_class = v.oid)
+          FROM pg_class v WHERE relkind = 'v' AND oid =\s""" + TABLE, name.schema(), name.name()).stream()
+                .findFirst()
+                .orElse(null);
+    }
+
+    @Override
+    public String lineage(Session session) throws SQLException {
+        try {
+            return session.text("SELECT system_identifier FROM pg_control_system()");
+        } catch (SQLException e) {
+            if (dialect.failure(e) == Failure.TRANSIENT) {
+                throw e;
+            }
+            return "";
+        }
+    }
+
+    @Override
+    public boolean isStandby(Session session) throws SQLException {
+        return session.number("SELECT pg_is_in_recovery()::int") == 1;
     }
 
     /** As pg_dump asks it: with row security off, the server refuses a query that a policy would filter. */
@@ -175,14 +235,18 @@ class PostgresCatalog extends Catalog {
     public List<ForeignKey> foreignKeys(Session session, TableName place) throws SQLException {
         return session.query(
                 """
-                SELECT k.conname, cn.nspname, c.relname, pn.nspname, p.relname, pg_get_constraintdef(k.oid), k.confdeltype NOT IN ('a', 'r')
+                SELECT k.conname, cn.nspname, c.relname, pn.nspname, p.relname, pg_get_constraintdef(k.oid), k.confdeltype NOT IN ('a', 'r'),
+                  ARRAY(SELECT (SELECT attname::text FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = n) FROM unnest(k.conkey) n),
+                  ARRAY(SELECT (SELECT attname::text FROM pg_attribute WHERE attrelid = k.confrelid AND attnum = n) FROM unnest(k.confkey) n)
                 FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace cn ON cn.oid = c.relnamespace
                 JOIN pg_class p ON p.oid = k.confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace
                 WHERE k.contype = 'f' AND ? IN (cn.nspname, pn.nspname)""" + (server.version() >= 11 ? " AND k.conparentid = 0" : ""),
                 row -> new ForeignKey(
                         row.getString(1),
                         new TableName(place.database(), row.getString(2), row.getString(3)),
+                        List.of((String[]) row.getArray(8).getArray()),
                         new TableName(place.database(), row.getString(4), row.getString(5)),
+                        List.of((String[]) row.getArray(9).getArray()),
                         row.getString(6),
                         row.getBoolean(7)),
                 place.schema());
@@ -212,5 +276,10 @@ class PostgresCatalog extends Catalog {
             return "it is UNLOGGED, so a server crash empties it but not its receipts";
         }
         return found.endsWith("f") ? "it is a foreign table, whose rows commit apart from their receipts" : null;
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeysTo(Session session, TableName place) throws SQLException {
+        return foreignKeys(session, place);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
@@ -329,5 +330,11 @@ public class PostgresDialect extends Dialect {
                     "the source is a standby that cancels reads which hold up its replay; a cancelled chunk is read again, and hot_standby_feedback=on prevents that");
         }
         return PostgresSnapshot.take(this, request);
+    }
+
+    @Override
+    public String deleteSome(Table table, String condition, long rows) {
+        return "DELETE FROM %1$s WHERE (tableoid, ctid) IN (SELECT tableoid, ctid FROM %1$s WHERE %2$s LIMIT %3$d)"
+                .formatted(only(table), condition, rows);
     }
 }

@@ -9,11 +9,12 @@ import java.sql.SQLException;
 import java.util.Set;
 
 /** A snapshot that one open transaction exports, and each chunk's transaction imports. */
-record PostgresSnapshot(Dialect dialect, Session.Lender sessions, Session holder, String token) implements Snapshot {
+record PostgresSnapshot(PostgresDialect dialect, Session.Lender sessions, Session holder, String token)
+        implements Snapshot {
     /** The standard's state for a snapshot that is too old. */
     static final String LOST = "72000";
 
-    static Snapshot take(Dialect dialect, Request request) throws SQLException {
+    static Snapshot take(PostgresDialect dialect, Request request) throws SQLException {
         Session holder = enter(dialect, request.sessions(), request.token());
         try {
             return new PostgresSnapshot(
@@ -41,6 +42,24 @@ record PostgresSnapshot(Dialect dialect, Session.Lender sessions, Session holder
     @Override
     public Session open() throws SQLException {
         return enter(dialect, sessions, token);
+    }
+
+    /**
+     * TRUNCATE and most of ALTER TABLE leave an older snapshot an empty table. The session's locks tell what it has read,
+     * through views and partitions too; pg_class shows each as the snapshot has it, and the functions as it is now.
+     */
+    @Override
+    public void check(Session session) throws SQLException {
+        String rewritten = dialect.version() < 10 ? "" : session.text("""
+          SELECT o.identity FROM pg_locks l, pg_identify_object('pg_class'::regclass, l.relation, 0) o
+          WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.relation >= 16384 AND o.type IN ('table', 'materialized view')
+            AND (SELECT c.oid <> l.relation OR c.relfilenode <> coalesce(pg_relation_filenode(l.relation), 0) FROM pg_class c
+              WHERE c.relname = (parse_ident(o.name))[1]::name AND c.relnamespace = to_regnamespace(o.schema))""");
+        if (!rewritten.isEmpty()) {
+            throw new SQLException(
+                    rewritten
+                            + " was reloaded or rewritten during the run, so its snapshot no longer shows its rows; start again with --restart");
+        }
     }
 
     @Override

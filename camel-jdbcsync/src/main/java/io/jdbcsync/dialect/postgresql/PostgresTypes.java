@@ -8,6 +8,7 @@ import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Types;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -106,5 +107,10 @@ class PostgresTypes extends Types {
         // A literal without a type takes that of the column beside it.
         String value = type.kind() == Kind.BINARY ? "\\x" + text : text;
         return value.contains("\\") ? "E" + dialect.text(value.replace("\\", "\\\\")) : dialect.text(value);
+    }
+
+    @Override
+    public @Nullable String respelling(Type type) {
+        return type.kind() == Kind.OTHER ? "format('%s', ?::text::" + type.declaration() + ")" : null;
     }
 }

@@ -16,6 +16,7 @@ import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Tsv;
 import io.jdbcsync.dialect.Writer;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,12 @@ class PostgresWriter extends Writer {
                 ? "SELECT " + columns + " FROM " + STAGE
                 : "SELECT DISTINCT ON (" + same + ") " + columns + " FROM " + STAGE + " ORDER BY " + same
                         + ", jdbcsync_n DESC";
-        session.execute(insert(load, select) + onConflict(load) + "; DROP TABLE " + STAGE);
+        String upsert = insert(load, select) + onConflict(load);
+        try (Statement statement = session.statement(upsert)) {
+            long stored = statement.executeLargeUpdate(upsert);
+            checkStored(load, stored, distinct && !load.others().isEmpty() ? count : 0);
+        }
+        session.execute("DROP TABLE " + STAGE);
         return count;
     }
 
@@ -113,12 +119,11 @@ class PostgresWriter extends Writer {
             } catch (RuntimeException e) {
                 copy.cancelCopy();
                 throw e;
-            } catch (SQLException e) {
-                // The driver would make every later call wait for this COPY to end.
+            } catch (SQLException | Error e) { // The driver would make every later call wait for this COPY to end.
                 session.abort();
                 throw e;
             }
-            copy.endCopy();
+            checkStored(load, copy.endCopy(), count);
             return count;
         }
     }
@@ -151,6 +156,11 @@ class PostgresWriter extends Writer {
             }
         }
         return batch;
+    }
+
+    @Override
+    protected String exactly(String text) {
+        return text + "::text COLLATE \"C\"";
     }
 
     @Override

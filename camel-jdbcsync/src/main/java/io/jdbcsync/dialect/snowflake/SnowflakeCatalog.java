@@ -83,7 +83,8 @@ class SnowflakeCatalog extends Catalog {
                         types.of(row.getString(2), 0, row.getLong(3), row.getInt(4))
                                 .with(
                                         Type.Trait.CASE_BLIND,
-                                        !Session.text(row, 8).isEmpty()),
+                                        !Session.text(row, 8).isEmpty())
+                                .collated(Session.text(row, 8)),
                         row.getString(5).equals("YES"),
                         Session.text(row, 6),
                         fill(Session.text(row, 7).equals("YES"), false)),
@@ -103,10 +104,7 @@ class SnowflakeCatalog extends Catalog {
                                 row -> Map.entry(
                                         row.getInt("key_sequence"),
                                         new IndexPart(
-                                                row.getString("constraint_name"),
-                                                role,
-                                                row.getString("column_name"),
-                                                false)))
+                                                row.getString("constraint_name"), role, row.getString("column_name"))))
                         .stream()
                         .sorted(Map.Entry.comparingByKey())
                         .forEach(part -> parts.add(part.getValue()));
@@ -138,5 +136,10 @@ class SnowflakeCatalog extends Catalog {
     @Override
     public String server(Session session) throws SQLException {
         return session.text("SELECT CURRENT_REGION() || ' ' || CURRENT_ACCOUNT()");
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeysTo(Session session, TableName place) throws SQLException {
+        return foreignKeys(session, place);
     }
 }

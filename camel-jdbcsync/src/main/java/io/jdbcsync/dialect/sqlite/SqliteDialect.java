@@ -99,6 +99,11 @@ public class SqliteDialect extends Dialect {
                         .toList();
             }
 
+            @Override
+            public List<ForeignKey> foreignKeysTo(Session session, TableName place) throws SQLException {
+                return foreignKeys(session, place);
+            }
+
             /** They are off unless a connection asks, and cannot be dropped. */
             @Override
             public List<ForeignKey> foreignKeys(Session session, TableName place) {
@@ -116,8 +121,8 @@ public class SqliteDialect extends Dialect {
             }
 
             @Override
-            public String truncate(TableName table) {
-                return "DELETE FROM " + quote(table);
+            public String truncate(Table table) {
+                return "DELETE FROM " + only(table);
             }
         };
     }

@@ -157,7 +157,10 @@ public class SqlServerDialect extends Dialect {
                             String collation = Session.text(row, 6);
                             return new Column(
                                     row.getString(1),
-                                    collation.isEmpty() ? type : types.of(type.declaration() + " COLLATE " + collation),
+                                    collation.isEmpty()
+                                            ? type
+                                            : types.of(type.declaration() + " COLLATE " + collation)
+                                                    .collated(collation),
                                     row.getBoolean(7),
                                     Session.text(row, 10),
                                     fill(row.getBoolean(8), row.getBoolean(9)));
@@ -244,5 +247,10 @@ public class SqlServerDialect extends Dialect {
                         session, snapshots ? "SET TRANSACTION ISOLATION LEVEL SNAPSHOT; " + query : query, fetchSize);
             }
         };
+    }
+
+    @Override
+    public String deleteSome(Table table, String condition, long rows) {
+        return "DELETE TOP (" + rows + ") FROM " + only(table) + " WHERE " + condition;
     }
 }

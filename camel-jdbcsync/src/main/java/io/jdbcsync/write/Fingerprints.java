@@ -1,4 +1,4 @@
-package io.jdbcsync.verify;
+package io.jdbcsync.write;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,7 +15,6 @@ import io.jdbcsync.data.Times;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.data.Vector;
-import io.jdbcsync.write.Mapping;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
@@ -29,17 +28,17 @@ import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
 /** A hash of each row's key and of all its values, which is the same however a database spells them. */
-final class Fingerprints {
+public final class Fingerprints {
     private final int[] key;
     private final Kind[] kinds;
     private final boolean[] padded;
 
     /** Takes one row's hashes. A row without a key is its own key. */
-    interface Taker {
+    public interface Taker {
         void take(Batch batch, int row, long key, long all);
     }
 
-    Fingerprints(Mapping mapping, int[] key) {
+    public Fingerprints(Mapping mapping, int[] key) {
         this.key = key;
         List<Column> columns = mapping.columns();
         kinds = new Kind[columns.size()];
@@ -53,7 +52,7 @@ final class Fingerprints {
         }
     }
 
-    void each(Batch batch, Taker taker) {
+    public void each(Batch batch, Taker taker) {
         ByteVector[] columns = IntStream.range(0, kinds.length)
                 .mapToObj(i -> canonical(batch.column(i), kinds[i]).bytes())
                 .toArray(ByteVector[]::new);
@@ -75,8 +74,7 @@ final class Fingerprints {
     }
 
     /** The value as it is hashed, by which two rows' columns are told apart. */
-    @Nullable
-    String text(Batch row, int column) {
+    public @Nullable String text(Batch row, int column) {
         ByteVector value = canonical(row.column(column), kinds[column]).bytes();
         return value.isNull(0)
                 ? null

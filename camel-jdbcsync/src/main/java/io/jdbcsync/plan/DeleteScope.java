@@ -1,0 +1,51 @@
+package io.jdbcsync.plan;
+
+import io.jdbcsync.connection.Database;
+import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
+import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.ForeignKey;
+import io.jdbcsync.dialect.Session;
+import io.jdbcsync.options.Options;
+import io.jdbcsync.schema.Sink;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Proves that emptying a table takes only what the job will put back. */
+public final class DeleteScope {
+    private DeleteScope() {}
+
+    public static void prove(Session session, Flow flow, TargetPlan target) throws SQLException {
+        Sink sink = flow.sink();
+        Table existing = target.existing();
+        if (existing == null || !sink.options().deletes()) {
+            return;
+        } else if (flow.source().hidesRows() && sink.hasRows(session, existing)) {
+            throw new SyncException("nothing is deleted from " + flow.target() + ", since row security hides rows of "
+                    + flow.source().label()
+                    + " from this user; copy as its owner or with BYPASSRLS, or upsert instead");
+        } else if (!target.creates() && !sink.dialect().grants().mayInsert(session, existing)) {
+            throw new SyncException("the user may not insert into " + flow.target()
+                    + ", so nothing is deleted from it.\n" + sink.database().advice(target.writing()));
+        } else if (!target.creates() && sink.options().empties()) {
+            refuseCascades(
+                    session,
+                    sink.database(),
+                    flow.target(),
+                    flow.database().references(session).fromOutside(flow.target()));
+        }
+    }
+
+    /** Fails if deleting the table's rows could change a row through one of these keys. */
+    public static void refuseCascades(Session session, Database database, TableName table, List<ForeignKey> keys)
+            throws SQLException {
+        Sink plain = new Sink(database, Options.of(null));
+        for (ForeignKey key : keys) {
+            Table child = key.cascades() ? plain.describe(session, key.child()) : null;
+            if (key.cascades() && (child == null || plain.hasRows(session, child))) {
+                throw new SyncException("emptying " + table + " would also change " + key.child() + " through "
+                        + key.name() + "; copy that table too, or upsert instead");
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.jdbcsync.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.jdbcsync.data.Column;
+import io.jdbcsync.data.Table;
+import io.jdbcsync.dialect.Session;
+import io.jdbcsync.ledger.RunEntry;
+import io.jdbcsync.ledger.TargetEntry;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.schema.Sink;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What has become of the last run's targets: one that is gone, empty or taken over has lost what its receipts claim. */
+public final class History {
+    private static final Logger LOG = LoggerFactory.getLogger(History.class);
+
+    private final Map<List<Object>, TargetEntry> entries = new HashMap<>();
+    private final List<Past> losses = new ArrayList<>();
+    private final List<Past> survivors = new ArrayList<>();
+    private @Nullable RunEntry finished;
+
+    /** @param sources those whose rows it had */
+    private record Past(TargetDatabase database, TargetEntry entry, Set<String> sources, boolean keyless) {}
+
+    /** Of a job that has not run. */
+    History() {}
+
+    /** @param marked the sources of which the next run would skip what earlier ones have copied */
+    History(Job job, Targets targets, RunEntry last, Set<String> marked) {
+        finished = last.state() == RunEntry.State.DONE ? last : null;
+        Set<TargetDatabase> seen = new HashSet<>();
+        for (Sink sink : job.sinks()) {
+            TargetDatabase database = targets.of(sink);
+            TargetStore store = seen.add(database) ? database.stored().orElse(null) : null;
+            for (TargetEntry entry : store == null
+                    ? List.<TargetEntry>of()
+                    : database.ask(sessions -> store.targets(sessions.ledger()))) {
+                entries.put(List.of(database, entry.table()), entry);
+                // Another process's new run may own the targets by now; this one will adopt that run.
+                boolean current = entry.scope().equals(last.scope())
+                        && entry.state() != TargetEntry.State.CLAIMED
+                        && entry.state() != TargetEntry.State.LOST;
+                if (current || !marked.isEmpty() || entry.state() == TargetEntry.State.VOID) {
+                    database.ask(sessions -> {
+                        Set<String> sources =
+                                current ? requireNonNull(store).sources(sessions.ledger(), entry) : new HashSet<>();
+                        if (!marked.isEmpty()) {
+                            requireNonNull(store).sourcesEver(sessions.ledger(), entry).stream()
+                                    .filter(marked::contains)
+                                    .forEach(sources::add);
+                        }
+                        if (current || !sources.isEmpty() || entry.state() == TargetEntry.State.VOID) {
+                            inspect(sink, database, sessions.target(), entry, sources);
+                        }
+                        return true;
+                    });
+                }
+            }
+        }
+    }
+
+    private void inspect(Sink sink, TargetDatabase database, Session session, TargetEntry entry, Set<String> sources)
+            throws SQLException {
+        boolean statement = entry.is(TargetEntry.Fact.STATEMENT);
+        Table table = statement
+                ? null
+                : sink.describe(session, entry.isStaging() ? database.staging(entry.table()) : entry.table());
+        boolean lost = entry.state() == TargetEntry.State.VOID
+                || entry.state() == TargetEntry.State.LOST
+                || (!statement && (table == null || (!sources.isEmpty() && !sink.hasRows(session, table))));
+        boolean keyless = table != null
+                && sink.leavesRerunsOpen()
+                && sink.options().getPrimaryKeys() == null
+                && table.keys().stream()
+                        .allMatch(key -> table.columns(key.columns()).stream().anyMatch(Column::nullable));
+        (lost ? losses : survivors).add(new Past(database, entry, sources, keyless));
+    }
+
+    @Nullable
+    TargetEntry entry(Flow flow) {
+        return entries.get(List.of(flow.database(), flow.target()));
+    }
+
+    /** Whether the marks tell of the flow's target: it is not new, and the last run has not gone elsewhere. */
+    boolean covers(Flow flow) {
+        TargetEntry entry = entry(flow);
+        return entry != null && (finished == null || entry.scope().equals(finished.scope()));
+    }
+
+    boolean knows(TargetDatabase database) {
+        return entries.keySet().stream().anyMatch(key -> key.get(0).equals(database));
+    }
+
+    boolean isLost(Flow flow) {
+        return losses.stream()
+                .anyMatch(loss ->
+                        loss.entry().equals(entry(flow)) && loss.database().equals(flow.database()));
+    }
+
+    public boolean hasLosses() {
+        return !losses.isEmpty();
+    }
+
+    /** Has the flow's target written again from the start. */
+    void lose(Flow flow) {
+        for (Past past : List.copyOf(survivors)) {
+            if (past.database().equals(flow.database()) && past.entry().table().equals(flow.target())) {
+                survivors.remove(past);
+                losses.add(past);
+            }
+        }
+    }
+
+    Set<String> lostSources() {
+        return sources(losses);
+    }
+
+    /** Those that have rows in a target which has kept them. */
+    Set<String> writtenSources() {
+        return sources(survivors);
+    }
+
+    private static Set<String> sources(List<Past> targets) {
+        return targets.stream().flatMap(past -> past.sources().stream()).collect(toSet());
+    }
+
+    boolean hasSurvivorsWithoutKey() {
+        return survivors.stream()
+                .anyMatch(past -> past.keyless() && !past.sources().isEmpty());
+    }
+
+    /** Lets go of the lost targets' receipts, so that their chunks are written again. */
+    public void forgetLosses() {
+        for (Past loss : losses) {
+            LOG.info(
+                    "{} no longer holds all that the job has written there, so it is copied again",
+                    loss.entry().table());
+            loss.database().ask(sessions -> {
+                requireNonNull(loss.database().store()).forget(sessions.ledger(), loss.entry(), loss.sources());
+                return true;
+            });
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package io.jdbcsync.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
+import io.jdbcsync.ledger.RunEntry;
+import io.jdbcsync.read.Source;
+import io.jdbcsync.read.TablePlan;
+import io.jdbcsync.schema.Sink;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What one run of a job does to both sides. It holds the source open. */
+public final class Plan implements AutoCloseable {
+    private final Job job;
+    private final RunEntry run;
+    private final Source.Reading reading;
+    private final Targets targets;
+    private final List<Flow> flows = new ArrayList<>();
+    private final Map<List<Object>, Flow> byRows = new HashMap<>();
+    private final Map<Flow, Outcome> outcomes = new IdentityHashMap<>();
+    private final SourceTables sourceTables;
+    private @Nullable Outline outline;
+
+    /**
+     * What the planner has found for one flow.
+     *
+     * @param target null where it could not be planned
+     */
+    public record Outcome(@Nullable TargetPlan target, List<String> warnings, List<SyncException> problems) {}
+
+    Plan(Job job, RunEntry run, Source.Reading reading, Targets targets) {
+        this.job = job;
+        this.run = run;
+        this.reading = reading;
+        this.targets = targets;
+        targets.expect(reading.tablePlans());
+        for (Job.Destination destination : job.destinations()) {
+            TargetDatabase database = targets.of(destination.sink());
+            for (TablePlan source : reading.tablePlans()) {
+                Table shape = shape(destination, source);
+                if (shape != null) {
+                    add(new Flow(
+                            source,
+                            destination,
+                            shape,
+                            database,
+                            database.names(destination.sink()).of(shape)));
+                }
+            }
+        }
+        sourceTables = new SourceTables(job, reading.tablePlans());
+    }
+
+    /** Null where only the route knows whether and how the table's rows get there. */
+    private @Nullable Table shape(Job.Destination destination, TablePlan source) {
+        try {
+            Table shape = destination.shape(source);
+            return job.is(Job.Trait.OPAQUE)
+                            && shape.name().name().isEmpty()
+                            && destination.sink().all().connection().getTable() == null
+                    ? null
+                    : shape;
+        } catch (SyncException e) {
+            if (!job.is(Job.Trait.OPAQUE)) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    private void add(Flow flow) {
+        flows.add(flow);
+        byRows.putIfAbsent(List.of(flow.sink(), flow.source(), flow.shape()), flow);
+        if (flow.sink().statement() == null) {
+            flow.database().expect(flow.target());
+        }
+    }
+
+    public Job job() {
+        return job;
+    }
+
+    public RunEntry run() {
+        return run;
+    }
+
+    public Source.Reading reading() {
+        return reading;
+    }
+
+    public Targets targets() {
+        return targets;
+    }
+
+    /** For a route that cannot be seen through, these are only likely. */
+    public List<Flow> flows() {
+        return flows;
+    }
+
+    SourceTables sourceTables() {
+        return sourceTables;
+    }
+
+    /** The flow of rows that have reached a producer. */
+    public Flow flow(Sink sink, TablePlan source, Table shape) {
+        Flow planned = byRows.get(List.of(sink, source, shape));
+        TargetDatabase database = targets.of(sink);
+        return planned != null
+                ? planned
+                : new Flow(
+                        source,
+                        new Job.Destination(sink, List.of()),
+                        shape,
+                        database,
+                        database.names(sink).of(shape));
+    }
+
+    /** Null for a flow that is left to its first chunk. */
+    public @Nullable Outcome outcome(Flow flow) {
+        return outcomes.get(flow);
+    }
+
+    void found(Flow flow, Outcome outcome) {
+        outcomes.put(flow, outcome);
+    }
+
+    /** Fails with the first problem, and otherwise gives the warnings. */
+    public void approve() {
+        List<Flow> planned = flows.stream().filter(outcomes::containsKey).toList();
+        for (Flow flow : planned) {
+            for (SyncException problem : requireNonNull(outcome(flow)).problems()) {
+                throw problem.at(flow.source().label());
+            }
+        }
+        planned.forEach(flow ->
+                requireNonNull(outcome(flow)).warnings().forEach(flow.sink().dialect()::notice));
+    }
+
+    Outline outline() {
+        outline = outline != null ? outline : Outline.of(this);
+        return outline;
+    }
+
+    /** As the ledger keeps it, with the snapshot that this process holds now. */
+    public String text() {
+        return outline().text() + "\n" + reading.plan();
+    }
+
+    /** Whether a stored plan has the same tables and targets. */
+    public boolean isOutlinedBy(String stored) {
+        return stored.startsWith(outline().text() + "\n");
+    }
+
+    @Override
+    public void close() {
+        reading.close();
+    }
+}

@@ -1,0 +1,126 @@
+package io.jdbcsync.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.jdbcsync.connection.Database;
+import io.jdbcsync.data.Names;
+import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
+import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.Catalog;
+import io.jdbcsync.dialect.Grants;
+import io.jdbcsync.dialect.Session;
+import io.jdbcsync.options.Options;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Finds and describes what a job's options name. */
+record Relations(Database database, Options options, List<TableSpec> specs) {
+    List<Relation> find() {
+        return database.ask(Database.Role.READ, this::find);
+    }
+
+    private List<Relation> find(Session session) throws SQLException {
+        Finder finder = new Finder(database, session, options);
+        Map<String, Relation> relations = new LinkedHashMap<>();
+        for (int i = 0; i < specs.size(); i++) {
+            for (TableName name : names(finder, specs.get(i))) {
+                Relation relation =
+                        describe(i, name, Names.list(options.source().getColumns()));
+                Relation first = relations.putIfAbsent(relation.id(), relation);
+                if (first != null
+                        && !(first.all().name().equals(relation.all().name())
+                                && first.spec().bounds().equals(relation.spec().bounds()))) {
+                    throw SyncException.mistake(relation.label()
+                            + " is named twice, with other bounds or in another database; give each a job of its own");
+                }
+            }
+        }
+        Set<TableName> tables = relations.values().stream()
+                .filter(relation -> relation.spec().query() == null)
+                .map(relation -> relation.all().name())
+                .collect(toSet());
+        // A partition's rows come with its table's.
+        relations
+                .values()
+                .removeIf(relation -> relation.spec().query() == null
+                        && finder.isPartOf(relation.all().name(), tables));
+        if (relations.isEmpty()) {
+            throw new SyncException("excludeTable leaves no table to copy");
+        }
+        finder.noteExclusions(tables);
+        List<Relation> found = new ArrayList<>();
+        for (Relation relation : relations.values()) {
+            found.add(
+                    relation.all().is(Table.Trait.INHERITED)
+                            ? inherit(session, relation, name -> tables.contains(name) || finder.isExcluded(name))
+                            : relation);
+        }
+        return found;
+    }
+
+    /** A parent gives only its own rows where the job has a word for any of its heirs, and otherwise all that a SELECT shows. */
+    private Relation inherit(Session session, Relation parent, Predicate<TableName> named) throws SQLException {
+        if (parent.spec().query() != null) {
+            return parent.withHeirs();
+        }
+        Catalog catalog = database.dialect().catalog();
+        List<TableName> children = catalog.children(session, parent.all().name());
+        List<TableName> heirs = new ArrayList<>(children);
+        for (int i = 0; i < heirs.size(); i++) {
+            heirs.addAll(catalog.children(session, heirs.get(i)));
+        }
+        boolean apart = heirs.stream().anyMatch(named);
+        List<TableName> unnamed = children.stream().filter(named.negate()).toList();
+        if (!unnamed.isEmpty()) {
+            database.dialect()
+                    .notice(unnamed + " inherit from " + parent.label() + " and are not in the job, so "
+                            + (apart ? "their rows are left out" : "their rows come with it, less their own columns"));
+        }
+        return apart ? parent : parent.withHeirs();
+    }
+
+    private static List<TableName> names(Finder finder, TableSpec spec) throws SQLException {
+        if (spec.query() == null) {
+            return finder.find(requireNonNull(spec.table()));
+        }
+        String table = spec.table() != null ? spec.table() : Relation.plainTable(spec.query());
+        try {
+            return List.of(
+                    table == null
+                            ? TableName.of("")
+                            : finder.find(table).stream().findFirst().orElse(TableName.of("")));
+        } catch (SyncException onlyAName) {
+            List<String> parts = Names.split(spec.table(), '.');
+            return List.of(TableName.of(parts.isEmpty() ? "" : Names.unquote(parts.get(parts.size() - 1))));
+        }
+    }
+
+    Relation describe(int position, TableName name, List<String> columns) {
+        return ask(name, session -> Relation.describe(session, database, position, specs.get(position), name, columns));
+    }
+
+    /** Does work on one table, whose name goes in front of a failure. */
+    <T> T ask(TableName table, Database.Work<T> work) {
+        try {
+            return database.ask(Database.Role.READ, session -> {
+                try {
+                    return work.run(session);
+                } catch (SQLException e) {
+                    throw table.name().isEmpty()
+                            ? database.failure(e)
+                            : database.failure(e, Grants.Access.to(table, Grants.Privilege.SELECT));
+                }
+            });
+        } catch (SyncException e) {
+            String label = table.name().isEmpty() ? "the query" : table.toString();
+            throw e.getMessage().startsWith(label) ? e : e.at(label);
+        }
+    }
+}

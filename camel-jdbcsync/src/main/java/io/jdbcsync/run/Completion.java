@@ -1,0 +1,116 @@
+package io.jdbcsync.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jdbcsync.data.Column;
+import io.jdbcsync.data.Failure;
+import io.jdbcsync.data.Index;
+import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.Table;
+import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.Grants;
+import io.jdbcsync.ledger.DeferredDdl;
+import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.plan.TargetDatabase;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+
+/** What tables need once their rows are in: the keys and indexes that they are owed, and their counters moved on. */
+public record Completion(TargetDatabase database, TargetDatabase.Sessions sessions) {
+    public void complete(List<TableName> tables) throws SQLException {
+        TargetStore store = database.store();
+        Set<String> ids = store == null || !store.ledger().isKnown() ? Set.of() : store.owing(sessions.ledger());
+        List<TableName> owing = tables.stream()
+                .filter(table -> store != null && ids.contains(store.id(table)))
+                .toList();
+        for (TableName table : owing) {
+            runDeferred(table, DeferredDdl.Stage.INDEX);
+        }
+        for (TableName table : tables) {
+            advance(table);
+        }
+        for (TableName table : owing) {
+            runDeferred(table, DeferredDdl.Stage.FOREIGN_KEY);
+        }
+    }
+
+    private Dialect dialect() {
+        return database.database().dialect();
+    }
+
+    /** Runs what the table is owed up to this stage, and answers whether there was any. */
+    public boolean runDeferred(TableName table, DeferredDdl.Stage upTo) throws SQLException {
+        TargetStore store = database.store();
+        List<DeferredDdl> due = store == null || !store.ledger().isKnown()
+                ? List.of()
+                : store.deferredDdl(sessions.ledger(), table).stream()
+                        .filter(deferred -> deferred.stage().compareTo(upTo) <= 0)
+                        .toList();
+        for (DeferredDdl deferred : due) {
+            attempt(deferred);
+            requireNonNull(store).settle(sessions.ledger(), deferred);
+        }
+        return !due.isEmpty();
+    }
+
+    private void attempt(DeferredDdl deferred) throws SQLException {
+        // A process may have died between a statement and its record, and a repeated foreign key is not always refused.
+        if (deferred.stage() == DeferredDdl.Stage.FOREIGN_KEY && isDone(deferred)) {
+            return;
+        }
+        try {
+            sessions.target().executeSlow(deferred.statement());
+        } catch (SQLException e) {
+            SyncException failure =
+                    database.database().failure(e, Grants.Access.to(deferred.table(), Grants.Privilege.ALTER));
+            if (failure.failure() == Failure.TRANSIENT) {
+                throw failure;
+            } else if (isDone(deferred)) {
+                return;
+            } else if (deferred.stage() != DeferredDdl.Stage.INDEX || failure.failure() == Failure.DUPLICATE) {
+                throw failure.at(deferred.statement())
+                        .advising("All rows are copied; mend that, and the same job adds the key and finishes.");
+            }
+            dialect()
+                    .notice(deferred.table() + " goes without the index " + deferred.name() + ": "
+                            + failure.getMessage());
+        }
+    }
+
+    private boolean isDone(DeferredDdl deferred) throws SQLException {
+        if (deferred.stage() == DeferredDdl.Stage.FOREIGN_KEY) {
+            return dialect()
+                    .catalog()
+                    .foreignKeys(sessions.target(), deferred.table().sibling(""))
+                    .stream()
+                    .anyMatch(key ->
+                            key.child().equals(deferred.table()) && key.name().equals(deferred.name()));
+        }
+        Table table = dialect().catalog().describe(sessions.target(), deferred.table());
+        return table != null
+                && table.indexes().stream()
+                        .anyMatch(index -> deferred.stage() == DeferredDdl.Stage.INDEX
+                                ? index.name().equals(deferred.name())
+                                : index.role() == Index.Role.PRIMARY);
+    }
+
+    private void advance(TableName name) throws SQLException {
+        for (Column column : dialect().catalog().columns(sessions.target(), name)) {
+            if (column.fill() == Column.Fill.IDENTITY) {
+                try {
+                    dialect().ddl().advance(sessions.target(), name, column);
+                } catch (SQLException e) {
+                    SyncException failure = database.database().failure(e);
+                    if (failure.failure() == Failure.TRANSIENT) {
+                        throw failure;
+                    }
+                    dialect()
+                            .notice(name + "." + column.name()
+                                    + " could not be made to count on from the copied values: " + failure.getMessage());
+                }
+            }
+        }
+    }
+}
