@@ -1,7 +1,6 @@
 package io.jdbcsync.ledger;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.TableName;
@@ -46,23 +45,21 @@ public record FillStore(TargetStore targets) {
     }
 
     private List<Fill> rows(Session session, TableName table) throws SQLException {
-        return !ledger().isCurrent()
-                ? List.of()
-                : session.query(
-                        ledger().sql(
-                                        "SELECT job, source_id, source_address, source_lineage, source_table, row_filter, earlier FROM @fill WHERE target_id = ?"),
-                        row -> new Fill(
-                                row.getString(1),
-                                Session.text(row, 2),
-                                new Provenance(
-                                        Session.text(row, 3),
-                                        Session.text(row, 4),
-                                        Session.text(row, 5),
-                                        Session.text(row, 6)),
-                                null,
-                                row.getLong(7) > 0,
-                                Set.of()),
-                        targets.id(table));
+        if (!ledger().isCurrent()) {
+            return targets.isBesideRows() ? ledger().impliedFills(session).getOrDefault(table, List.of()) : List.of();
+        }
+        return session.query(
+                ledger().sql(
+                                "SELECT job, source_id, source_address, source_lineage, source_table, row_filter, earlier FROM @fill WHERE target_id = ?"),
+                row -> new Fill(
+                        row.getString(1),
+                        Session.text(row, 2),
+                        new Provenance(
+                                Session.text(row, 3), Session.text(row, 4), Session.text(row, 5), Session.text(row, 6)),
+                        null,
+                        row.getLong(7) > 0,
+                        Set.of()),
+                targets.id(table));
     }
 
     private static String id(String job, String source, Provenance from) {
@@ -128,12 +125,13 @@ public record FillStore(TargetStore targets) {
     }
 
     /** Format 1 tells by its receipts which tables filled a target, and by a run's label from where, but not with what filter. */
-    static void migrate(Ledger ledger, Session session) throws SQLException {
+    static Map<TableName, List<Fill>> implied(Ledger ledger, Session session) throws SQLException {
         Map<String, String> labels = new HashMap<>();
         session.query(
                 ledger.sql("SELECT job, job_label FROM @run"),
                 row -> labels.put(row.getString(1), Session.text(row, 2)));
         Catalog catalog = ledger.database().dialect().catalog();
+        Map<TableName, List<Fill>> fills = new HashMap<>();
         for (String job : session.texts(ledger.sql("SELECT DISTINCT job FROM @target"))) {
             TargetStore targets = new TargetStore(ledger, job, "");
             String label = labels.getOrDefault(job, "");
@@ -141,35 +139,32 @@ public record FillStore(TargetStore targets) {
                     label.contains(" from ") ? label.substring(label.lastIndexOf(" from ") + " from ".length()) : job;
             for (TargetEntry entry : targets.targets(session)) {
                 TableName table = entry.table();
-                TableName stored = entry.is(TargetEntry.Fact.STATEMENT)
-                        ? table
-                        : new TableName(table.database(), catalog.stored(table.schema()), catalog.stored(table.name()));
-                for (String source : entry.isStaging()
-                        ? Set.<String>of()
-                        : targets.sourcesEver(session, entry).stream()
-                                .map(id -> id.matches("(?s)(file|ftps?|sftp):.*") ? Provenance.FILES : id)
-                                .collect(toSet())) {
-                    boolean moved = !stored.equals(table);
-                    new FillStore(targets)
-                            .add(
-                                    session,
-                                    stored,
-                                    new Fill(
-                                            job,
-                                            source,
-                                            new Provenance(
-                                                    source.equals(Provenance.FILES) ? "" : address,
-                                                    "",
-                                                    source,
-                                                    Provenance.UNKNOWN),
-                                            null,
-                                            moved || entry.state() != TargetEntry.State.PREPARED,
-                                            Set.of()));
-                }
-                if (!stored.equals(table)) {
-                    // It was filed under a spelling that the server has folded, so no run would find its receipts.
-                    targets.save(session, entry.in(TargetEntry.State.VOID));
-                }
+                // A server that folds names may have the table under another spelling than its receipts.
+                TableName stored =
+                        new TableName(table.database(), catalog.stored(table.schema()), catalog.stored(table.name()));
+                Set<String> sources = entry.isStaging() ? Set.of() : targets.sourcesEver(session, entry);
+                sources.stream()
+                        .map(id -> id.matches("(?s)(file|ftps?|sftp):.*") ? Provenance.FILES : id)
+                        .distinct()
+                        .forEach(source -> fills.computeIfAbsent(stored, first -> new ArrayList<>())
+                                .add(new Fill(
+                                        job,
+                                        source,
+                                        source.equals(Provenance.FILES)
+                                                ? new Provenance("", "", source, Provenance.UNKNOWN)
+                                                : new Provenance(address, "", source, Provenance.UNKNOWN),
+                                        null,
+                                        !stored.equals(table) || entry.state() != TargetEntry.State.PREPARED,
+                                        Set.of())));
+            }
+        }
+        return fills;
+    }
+
+    static void migrate(Ledger ledger, Session session) throws SQLException {
+        for (Map.Entry<TableName, List<Fill>> target : implied(ledger, session).entrySet()) {
+            for (Fill fill : target.getValue()) {
+                new TargetStore(ledger, fill.job(), "").fills().add(session, target.getKey(), fill);
             }
         }
     }

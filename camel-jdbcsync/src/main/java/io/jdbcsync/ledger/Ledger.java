@@ -55,6 +55,7 @@ public final class Ledger {
     private final Database database;
     private final @Nullable String schema;
     private volatile long version;
+    private volatile @Nullable Map<TableName, List<Fill>> implied;
 
     public Ledger(Database database, @Nullable String schema) {
         this.database = database;
@@ -85,7 +86,16 @@ public final class Ledger {
     /** Whether it can be read, in this format or an older one. */
     public boolean exists() {
         version = version == FORMAT ? FORMAT : ask(this::version);
+        implied = null;
         return version > 0;
+    }
+
+    /** What a ledger of format 1 tells of its targets' fills, so that it can be planned against before it is migrated. */
+    Map<TableName, List<Fill>> impliedFills(Session session) throws SQLException {
+        Map<TableName, List<Fill>> fills = implied;
+        fills = fills != null ? fills : version == 1 ? FillStore.implied(this, session) : Map.of();
+        implied = fills;
+        return fills;
     }
 
     /** Whether it existed when it was last asked. */

@@ -2,6 +2,7 @@ package io.jdbcsync.ledger;
 
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.TableName;
+import io.jdbcsync.options.Secrets;
 
 /**
  * Which rows a job takes from which table.
@@ -23,7 +24,9 @@ public record Provenance(String address, String lineage, String table, String fi
     }
 
     /** The rows that also pass this filter. */
-    public Provenance filtered(String more) {
+    public Provenance filtered(String given) {
+        // The ledger stores no secret.
+        String more = Secrets.mask(given).equals(given) ? given : UNKNOWN + Names.digest(given);
         if (filter.isEmpty() || more.isEmpty()) {
             return new Provenance(address, lineage, table, filter + more);
         }

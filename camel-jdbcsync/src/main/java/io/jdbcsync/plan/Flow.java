@@ -6,7 +6,6 @@ import io.jdbcsync.data.Names;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.ledger.Provenance;
-import io.jdbcsync.options.Secrets;
 import io.jdbcsync.read.TablePlan;
 import io.jdbcsync.schema.Sink;
 import io.jdbcsync.transform.Transform;
@@ -37,9 +36,7 @@ public record Flow(
             from = from.filtered(
                     condition == null
                             ? Provenance.UNKNOWN + jobId
-                            : i == 0 || condition.isEmpty()
-                                    ? Secrets.mask(condition)
-                                    : Provenance.UNKNOWN + Names.digest(condition));
+                            : i == 0 || condition.isEmpty() ? condition : Provenance.UNKNOWN + Names.digest(condition));
         }
         return job.is(Job.Trait.OPAQUE) ? from.filtered(Provenance.UNKNOWN + jobId) : from;
     }

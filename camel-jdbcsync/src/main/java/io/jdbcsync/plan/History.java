@@ -76,7 +76,14 @@ public final class History {
         Table table = statement
                 ? null
                 : sink.describe(session, entry.isStaging() ? database.staging(entry.table()) : entry.table());
-        boolean lost = entry.state() == TargetEntry.State.VOID
+        // Release 0.1.0 filed a created table under a spelling that the server may have folded.
+        boolean misfiled = !statement
+                && !sink.dialect()
+                        .catalog()
+                        .stored(entry.table().toString())
+                        .equals(entry.table().toString());
+        boolean lost = misfiled
+                || entry.state() == TargetEntry.State.VOID
                 || entry.state() == TargetEntry.State.LOST
                 || (!statement && (table == null || (!sources.isEmpty() && !sink.hasRows(session, table))));
         boolean keyless = table != null
