@@ -13,37 +13,39 @@ import java.util.stream.IntStream;
 /** Binds the cells of batches to statements. */
 public final class Binding {
     private final List<Column> columns;
-    private final Codec[] codecs;
+    private final ColumnMapping.Write[] writes;
 
     public Binding(Dialect dialect, List<Column> columns) {
         this.columns = columns;
         Types types = dialect.types();
-        codecs = columns.stream().map(column -> types.codec(column.type())).toArray(Codec[]::new);
+        writes = columns.stream()
+                .map(column -> types.mapping(column.type()).write())
+                .toArray(ColumnMapping.Write[]::new);
     }
 
     public int[] all() {
-        return IntStream.range(0, codecs.length).toArray();
+        return IntStream.range(0, writes.length).toArray();
     }
 
     public String placeholder(int column) {
-        return codecs[column].placeholder();
+        return writes[column].placeholder();
     }
 
     public String placeholders() {
-        return Arrays.stream(codecs).map(Codec::placeholder).collect(joining(", "));
+        return Arrays.stream(writes).map(ColumnMapping.Write::placeholder).collect(joining(", "));
     }
 
     /** Binds the row's values at these positions, after so many parameters. */
     public void bind(PreparedStatement statement, int after, Batch batch, int row, int[] positions)
             throws SQLException {
         for (int i = 0; i < positions.length; i++) {
-            Codec codec = codecs[positions[i]];
+            ColumnMapping.Write write = writes[positions[i]];
             Object value = batch.column(positions[i]).get(row);
             try {
                 if (value == null) {
-                    statement.setNull(after + i + 1, codec.nullType());
+                    statement.setNull(after + i + 1, write.nullType());
                 } else {
-                    codec.binder().bind(statement, after + i + 1, value);
+                    write.binder().bind(statement, after + i + 1, value);
                 }
             } catch (SQLException e) {
                 throw Session.reworded(e, "column " + columns.get(positions[i]).name() + ": " + e.getMessage());

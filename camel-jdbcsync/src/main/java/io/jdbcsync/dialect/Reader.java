@@ -40,7 +40,7 @@ public class Reader {
     public String select(List<Column> columns) {
         Types types = dialect.types();
         return columns.stream()
-                .map(column -> types.codec(column.type()).select().replace("%s", dialect.quote(column.name())))
+                .map(column -> types.mapping(column.type()).read().select().replace("%s", dialect.quote(column.name())))
                 .collect(joining(", "));
     }
 
@@ -48,9 +48,9 @@ public class Reader {
     public Stream<Batch> read(Session session, String query, List<Column> columns, int fetchSize) throws SQLException {
         ResultSet result = execute(session, query, fetchSize > 0 ? fetchSize : fetchSize(columns));
         Types types = dialect.types();
-        Codec.Getter[] getters = columns.stream()
-                .map(column -> types.codec(column.type()).getter())
-                .toArray(Codec.Getter[]::new);
+        ColumnMapping.Getter[] getters = columns.stream()
+                .map(column -> types.mapping(column.type()).read().getter())
+                .toArray(ColumnMapping.Getter[]::new);
         int capacity = Batch.capacity(getters.length);
         Rest rest = new Rest(result);
         return () -> {
@@ -72,7 +72,7 @@ public class Reader {
         };
     }
 
-    private static @Nullable Object get(Codec.Getter getter, ResultSet row, int column, List<Column> columns)
+    private static @Nullable Object get(ColumnMapping.Getter getter, ResultSet row, int column, List<Column> columns)
             throws SQLException {
         try {
             Object value = getter.get(row, column + 1);

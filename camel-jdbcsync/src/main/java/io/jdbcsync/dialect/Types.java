@@ -1,6 +1,5 @@
 package io.jdbcsync.dialect;
 
-import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
@@ -19,9 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** A database's types: what each means, what holds each kind of value, and how JDBC carries it. */
 public class Types {
@@ -155,85 +151,50 @@ public class Types {
         return name + "(" + Math.min(whole + kept, mostDigits) + "," + kept + ")";
     }
 
-    public Codec codec(Type type) {
+    public ColumnMapping mapping(Type type) {
+        ColumnMapping text = ColumnMapping.of(type, dialect::text);
+        ColumnMapping number = text.spelling(digits ->
+                digits.matches("[-+\\d.eE]+") ? new BigDecimal(digits).toPlainString() : dialect.text(digits));
+        ColumnMapping dated = text.spelling(moment -> type.kind() + " " + dialect.text(moment));
         return switch (type.kind()) {
             case BOOLEAN ->
-                Codec.of(JDBCType.BOOLEAN, ResultSet::getBoolean, Boolean.class, PreparedStatement::setBoolean);
+                text.through(JDBCType.BOOLEAN, ResultSet::getBoolean, Boolean.class, PreparedStatement::setBoolean)
+                        .spelling(truth -> truth.equals("1") ? "TRUE" : "FALSE");
             case INTEGER ->
-                Codec.of(
+                number.through(
                         JDBCType.BIGINT,
                         (row, at) -> Values.integer(type, row.getLong(at)),
                         Number.class,
                         (to, at, value) -> to.setLong(at, value.longValue()));
             case DECIMAL ->
-                Codec.of(
+                number.through(
                         JDBCType.DECIMAL, ResultSet::getBigDecimal, BigDecimal.class, PreparedStatement::setBigDecimal);
-            case FLOAT -> Codec.of(JDBCType.REAL, ResultSet::getFloat, Float.class, PreparedStatement::setFloat);
-            case DOUBLE -> Codec.of(JDBCType.DOUBLE, ResultSet::getDouble, Double.class, PreparedStatement::setDouble);
-            case BINARY -> Codec.of(JDBCType.VARBINARY, ResultSet::getBytes, byte[].class, PreparedStatement::setBytes);
-            case DATE -> Codec.object(JDBCType.DATE, LocalDate.class);
-            case TIME -> Codec.object(JDBCType.TIME, LocalTime.class);
-            case TIMESTAMP -> Codec.object(JDBCType.TIMESTAMP, LocalDateTime.class);
-            case INSTANT, ZONED -> Codec.object(JDBCType.TIMESTAMP_WITH_TIMEZONE, OffsetDateTime.class);
-            case TEXT, BITS, INTERVAL, UUID, JSON, XML, OTHER -> Codec.text(type);
+            case FLOAT -> number.through(JDBCType.REAL, ResultSet::getFloat, Float.class, PreparedStatement::setFloat);
+            case DOUBLE ->
+                number.through(JDBCType.DOUBLE, ResultSet::getDouble, Double.class, PreparedStatement::setDouble);
+            case BINARY ->
+                text.through(JDBCType.VARBINARY, ResultSet::getBytes, byte[].class, PreparedStatement::setBytes)
+                        .spelling(hex -> "X" + dialect.text(hex));
+            case DATE -> dated.through(JDBCType.DATE, LocalDate.class);
+            case TIME -> dated.through(JDBCType.TIME, LocalTime.class);
+            case TIMESTAMP -> dated.through(JDBCType.TIMESTAMP, LocalDateTime.class);
+            case INSTANT, ZONED ->
+                text.through(JDBCType.TIMESTAMP_WITH_TIMEZONE, OffsetDateTime.class)
+                        .spelling(moment ->
+                                "TIMESTAMP " + dialect.text(moment + (type.kind() == Kind.INSTANT ? "+00:00" : "")));
+            case TEXT, BITS, INTERVAL, UUID, JSON, XML, OTHER -> text;
         };
     }
 
-    /** A literal from a value's text form. Text that is not of the type cannot get out of its quotes. */
-    public String literal(Type type, String text) {
-        return switch (type.kind()) {
-            case INTEGER, DECIMAL, FLOAT, DOUBLE ->
-                text.matches("[-+\\d.eE]+") ? new BigDecimal(text).toPlainString() : dialect.text(text);
-            case BOOLEAN -> text.equals("1") ? "TRUE" : "FALSE";
-            case BINARY -> "X" + dialect.text(text);
-            case DATE, TIME, TIMESTAMP -> type.kind() + " " + dialect.text(text);
-            case INSTANT -> "TIMESTAMP " + dialect.text(text + "+00:00");
-            case ZONED -> "TIMESTAMP " + dialect.text(text);
-            default -> dialect.text(text);
-        };
-    }
-
-    /** The expression that gives a text, which stands for its ?, as a column of this type would show it; null if that is the text itself. */
-    public @Nullable String respelling(Type type) {
-        return null;
-    }
-
-    /** Refuses the values that a column of this type would alter without a word; null if there are none. */
-    public @Nullable Consumer<Object> guard(Type type) {
-        return null;
-    }
-
-    /** The same for values from a column of the same declaration on another server. */
-    public @Nullable Consumer<Object> twinGuard(Type type) {
-        return null;
-    }
-
-    /** The guard for a decimal that floats, and rounds beyond so many digits. */
-    protected static Consumer<Object> refusingDigits(long most) {
-        return refusing(
-                value -> value instanceof BigDecimal number
-                        && number.stripTrailingZeros().precision() > most,
-                "has more than the " + most + " digits that its column keeps");
-    }
-
-    /** The guard for a database that stores empty text and bytes as NULL. */
-    protected final @Nullable Consumer<Object> refusingEmpty(Type type) {
-        boolean refuses = (type.kind() == Kind.TEXT || type.kind() == Kind.BINARY)
-                && !dialect.options().sink().isEmptyStringAsNull();
-        return refuses
-                ? refusing(
+    /** For a database that stores empty text and bytes as NULL. */
+    protected final ColumnMapping refusingEmpty(ColumnMapping mapping) {
+        Kind kind = mapping.type().kind();
+        return (kind == Kind.TEXT || kind == Kind.BINARY)
+                        && !dialect.options().sink().isEmptyStringAsNull()
+                ? mapping.refusing(
                         value -> value.equals("") || (value instanceof byte[] raw && raw.length == 0),
                         "is empty, which this database stores as NULL; emptyStringAsNull=true accepts that")
-                : null;
-    }
-
-    public static Consumer<Object> refusing(Predicate<Object> altered, String why) {
-        return value -> {
-            if (altered.test(value)) {
-                throw new SyncException(
-                        Failure.DATA, "the value '" + Values.shown(Kind.TEXT, value) + "' " + why, null);
-            }
-        };
+                : mapping;
     }
 
     private static final Map<Integer, String> STANDARD_NAMES = Map.ofEntries(

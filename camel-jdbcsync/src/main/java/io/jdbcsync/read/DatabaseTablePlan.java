@@ -17,7 +17,6 @@ import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.dialect.Statements;
 import io.jdbcsync.ledger.Provenance;
-import io.jdbcsync.options.Secrets;
 import io.jdbcsync.options.SourceOptions;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -109,18 +108,16 @@ public final class DatabaseTablePlan implements TablePlan {
                             .min(Comparator.comparing(TableName::toString))
                             .orElse(TableName.of("query " + Names.digest(query)));
                 });
-        Provenance from = new Provenance(
-                database().address(),
-                database().lineage(),
-                Provenance.name(table),
-                query == null
-                        ? ""
-                        : selection != null
-                                ? selection.condition()
-                                : Provenance.UNKNOWN
-                                        + Names.digest(
-                                                query.replaceAll("\\s+", " ").toLowerCase(Locale.ROOT)));
-        return from.filtered(Secrets.mask(String.join(" AND ", all.filters())));
+        return new Provenance(database().address(), database().lineage(), Provenance.name(table), "")
+                .filtered(
+                        query == null
+                                ? ""
+                                : selection != null
+                                        ? selection.condition()
+                                        : Provenance.UNKNOWN
+                                                + Names.digest(query.replaceAll("\\s+", " ")
+                                                        .toLowerCase(Locale.ROOT)))
+                .filtered(String.join(" AND ", all.filters()));
     }
 
     @Override

@@ -68,7 +68,8 @@ record Scan(Dialect dialect, Table all, @Nullable String query, List<String> fil
                 sign,
                 orEqual,
                 IntStream.range(0, key.size())
-                        .mapToObj(i -> types.literal(key.get(i).type(), values.get(i)))
+                        .mapToObj(
+                                i -> types.mapping(key.get(i).type()).literal().apply(values.get(i)))
                         .toList());
     }
 

@@ -17,7 +17,7 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Vector;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Dialects;
 import io.jdbcsync.dialect.Login;
@@ -264,15 +264,15 @@ public final class SqlTransform implements Transform {
         private final Connection connection;
         private final PreparedStatement query;
         private final Cursor<Batch> source;
-        private final Codec.Getter[] getters;
+        private final ColumnMapping.Getter[] getters;
         private final Object[] ordinals =
                 IntStream.range(0, Batch.capacity(1)).boxed().toArray();
 
         Pass(Program program, Rows rows) {
             this.program = program;
             getters = program.computed().stream()
-                    .map(column -> engine.types().codec(column.type()).getter())
-                    .toArray(Codec.Getter[]::new);
+                    .map(column -> engine.types().mapping(column.type()).read().getter())
+                    .toArray(ColumnMapping.Getter[]::new);
             source = rows.feed().open();
             try {
                 connection = connect();

@@ -27,9 +27,9 @@ record Respelling(Sink sink, Mapping mapping) {
         for (int i = 0; i < columns.size(); i++) {
             Column column = mapping.columns().get(i);
             String expression = mapping.source(column.name()).type().isTwinOf(column.type())
-                    ? null
-                    : sink.dialect().types().respelling(column.type());
-            if (expression != null) {
+                    ? ""
+                    : sink.dialect().types().mapping(column.type()).write().respelling();
+            if (!expression.isEmpty()) {
                 Vector values = columns.get(i);
                 List<String> texts = IntStream.range(0, batch.size())
                         .mapToObj(values::get)

@@ -10,8 +10,8 @@ import io.jdbcsync.data.ObjectVector;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Vector;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Dialect;
-import io.jdbcsync.dialect.Types;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,17 +38,18 @@ public final class Conversion {
         cast = fits(from.type(), to.type())
                 ? null
                 : new Cast(to.type(), leeway != Leeway.ROUNDS ? null : () -> dialect.notice(rounding));
-        Consumer<Object> own = from.type().isTwinOf(to.type())
-                ? dialect.types().twinGuard(to.type())
-                : dialect.types().guard(to.type());
-        Consumer<Object> unpadded = Types.refusing(
-                value -> value.toString().endsWith(" "),
-                "would lose its trailing spaces, and with them what sets it apart as a key");
-        boolean pads = leeway == Leeway.KEY
+        ColumnMapping mapping = dialect.types().mapping(to.type());
+        if (leeway == Leeway.KEY
                 && to.type().kind() == Kind.TEXT
                 && to.type().is(Type.Trait.FIXED)
-                && !from.type().is(Type.Trait.FIXED);
-        guard = !pads ? own : own == null ? unpadded : own.andThen(unpadded);
+                && !from.type().is(Type.Trait.FIXED)) {
+            mapping = mapping.refusing(
+                    value -> value.toString().endsWith(" "),
+                    "would lose its trailing spaces, and with them what sets it apart as a key");
+        }
+        guard = from.type().isTwinOf(to.type())
+                ? mapping.guards().twins()
+                : mapping.guards().values();
     }
 
     /** Whether every value's text form is, as it stands, a value of the other type. */

@@ -3,6 +3,7 @@ package io.jdbcsync.dialect.dameng;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Type;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.IdentityInsertWriter;
@@ -13,8 +14,7 @@ import io.jdbcsync.dialect.Writer;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
 
 /** Dameng DM8. Its SQL is the same in each compatibility mode, but in Oracle's an empty string is NULL. */
 public class DamengDialect extends Dialect {
@@ -84,8 +84,8 @@ public class DamengDialect extends Dialect {
             }
 
             @Override
-            public @Nullable Consumer<Object> guard(Type type) {
-                return emptyIsNull ? refusingEmpty(type) : null;
+            public ColumnMapping mapping(Type type) {
+                return emptyIsNull ? refusingEmpty(super.mapping(type)) : super.mapping(type);
             }
         };
     }

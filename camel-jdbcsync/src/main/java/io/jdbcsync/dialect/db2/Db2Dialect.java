@@ -1,12 +1,11 @@
 package io.jdbcsync.dialect.db2;
 
 import io.jdbcsync.data.Failure;
-import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
@@ -18,7 +17,6 @@ import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** IBM Db2 for Linux, UNIX and Windows, from 11.1. */
@@ -108,32 +106,26 @@ public class Db2Dialect extends Dialect {
                 };
             }
 
-            /** The driver would pass times through the JVM's zone. */
             @Override
-            public Codec codec(Type type) {
+            public ColumnMapping mapping(Type type) {
+                ColumnMapping standard = super.mapping(type);
+                // The driver would pass times through the JVM's zone.
                 return switch (type.kind()) {
-                    case DATE -> Codec.text(type).selecting("CHAR(%s, ISO)");
-                    case TIME -> Codec.text(type).selecting("CHAR(%s, JIS)");
+                    case DATE -> standard.asText().selecting("CHAR(%s, ISO)");
+                    case TIME -> standard.asText().selecting("CHAR(%s, JIS)");
                     case TIMESTAMP ->
-                        Codec.text(type)
+                        standard.asText()
                                 .selecting("VARCHAR_FORMAT(%s, 'YYYY-MM-DD HH24:MI:SS.FF" + Math.max(type.scale(), 9)
                                         + "')")
                                 .getting((row, at) -> timestamp(type, row.getString(at)))
                                 .placing("CAST(CAST(? AS VARCHAR(32)) AS " + type.declaration() + ")");
-                    default -> super.codec(type);
+                    case BINARY -> standard.spelling(hex -> "BX" + text(hex));
+                    default ->
+                        type.declaration().startsWith("DECFLOAT")
+                                ? standard.refusingDigits(
+                                        Declared.parse(type.declaration()).sizeOr(34))
+                                : standard;
                 };
-            }
-
-            @Override
-            public String literal(Type type, String text) {
-                return (type.kind() == Kind.BINARY ? "B" : "") + super.literal(type, text);
-            }
-
-            @Override
-            public @Nullable Consumer<Object> guard(Type type) {
-                return type.declaration().startsWith("DECFLOAT")
-                        ? refusingDigits(Declared.parse(type.declaration()).sizeOr(34))
-                        : null;
             }
         };
     }

@@ -5,7 +5,7 @@ import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
@@ -90,22 +90,17 @@ public class DuckDbDialect extends Dialect {
             }
 
             @Override
-            public Codec codec(Type type) {
+            public ColumnMapping mapping(Type type) {
+                ColumnMapping standard = super.mapping(type);
                 return switch (type.kind()) {
-                    case DATE, TIME, TIMESTAMP, OTHER -> Codec.text(type).selecting("CAST(%s AS VARCHAR)");
+                    case DATE, TIME, TIMESTAMP, OTHER -> standard.asText().selecting("CAST(%s AS VARCHAR)");
                     case INSTANT ->
-                        Codec.text(type)
+                        standard.asText()
                                 .selecting("CAST(make_timestamp(epoch_us(%s)) AS VARCHAR)")
-                                .placing("CAST(? || '+00' AS TIMESTAMPTZ)");
-                    default -> super.codec(type);
+                                .placing("CAST(? || '+00' AS TIMESTAMPTZ)")
+                                .spellingAsPlaced(dialect::text);
+                    default -> standard;
                 };
-            }
-
-            @Override
-            public String literal(Type type, String text) {
-                return type.kind() == Kind.INSTANT
-                        ? codec(type).placeholder().replace("?", text(text))
-                        : super.literal(type, text);
             }
         };
     }

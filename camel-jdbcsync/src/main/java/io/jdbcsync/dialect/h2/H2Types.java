@@ -3,7 +3,7 @@ package io.jdbcsync.dialect.h2;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Times;
 import io.jdbcsync.data.Type;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Opaque;
@@ -62,9 +62,10 @@ class H2Types extends Types {
     }
 
     @Override
-    public Codec codec(Type type) {
+    public ColumnMapping mapping(Type type) {
         String name = Declared.parse(type.declaration()).name();
-        Codec text = Codec.text(type);
+        ColumnMapping standard = super.mapping(type);
+        ColumnMapping text = standard.asText();
         if (name.endsWith("array") || name.startsWith("row")) {
             // They pass between H2 databases as objects, and show as their SQL text elsewhere.
             return text.getting((row, at) -> row.getString(at) == null
@@ -75,14 +76,15 @@ class H2Types extends Types {
                     .binding(Opaque.BINDER);
         }
         return switch (type.kind()) {
-            case DECIMAL -> name.equals("decfloat") ? text : super.codec(type);
+            case DECIMAL -> name.equals("decfloat") ? text : standard;
             case JSON -> text.placing("? FORMAT JSON");
             case INTERVAL -> interval(text, name.matches(".*(year|month).*"));
-            default -> super.codec(type);
+            case ZONED -> standard.spelling(moment -> "TIMESTAMP WITH TIME ZONE " + dialect.text(moment));
+            default -> standard;
         };
     }
 
-    private static Codec interval(Codec text, boolean months) {
+    private static ColumnMapping interval(ColumnMapping text, boolean months) {
         return text.getting((row, at) -> Objects.toString(
                         months ? row.getObject(at, Period.class) : row.getObject(at, Duration.class), null))
                 .binding((to, at, value) -> {
@@ -92,10 +94,5 @@ class H2Types extends Types {
                         throw new SQLDataException("this kind of interval cannot hold " + value, "22015", e);
                     }
                 });
-    }
-
-    @Override
-    public String literal(Type type, String text) {
-        return type.kind() == Kind.ZONED ? "TIMESTAMP WITH TIME ZONE " + dialect.text(text) : super.literal(type, text);
     }
 }

@@ -5,7 +5,7 @@ import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
@@ -16,8 +16,7 @@ import io.jdbcsync.dialect.Writer;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
 
 /** SAP HANA. */
 public class HanaDialect extends Dialect {
@@ -102,22 +101,20 @@ public class HanaDialect extends Dialect {
             }
 
             @Override
-            public @Nullable Consumer<Object> guard(Type type) {
-                return type.kind() == Kind.DECIMAL && type.size() == 0
-                        ? refusingDigits(type.declaration().equals("SMALLDECIMAL") ? 16 : 34)
-                        : null;
-            }
-
-            @Override
-            public Codec codec(Type type) {
+            public ColumnMapping mapping(Type type) {
+                ColumnMapping standard = super.mapping(type);
                 return switch (type.kind()) {
-                    case DATE -> Codec.text(type).selecting("TO_VARCHAR(%s, 'YYYY-MM-DD')");
-                    case TIME -> Codec.text(type).selecting("TO_VARCHAR(%s, 'HH24:MI:SS')");
+                    case DECIMAL ->
+                        type.size() > 0
+                                ? standard
+                                : standard.refusingDigits(type.declaration().equals("SMALLDECIMAL") ? 16 : 34);
+                    case DATE -> standard.asText().selecting("TO_VARCHAR(%s, 'YYYY-MM-DD')");
+                    case TIME -> standard.asText().selecting("TO_VARCHAR(%s, 'HH24:MI:SS')");
                     case TIMESTAMP ->
-                        Codec.text(type)
+                        standard.asText()
                                 .selecting("TO_VARCHAR(TO_TIMESTAMP(%s), 'YYYY-MM-DD HH24:MI:SS.FF7')")
                                 .placing("TO_TIMESTAMP(CAST(? AS NVARCHAR(30)))");
-                    default -> super.codec(type);
+                    default -> standard;
                 };
             }
         };

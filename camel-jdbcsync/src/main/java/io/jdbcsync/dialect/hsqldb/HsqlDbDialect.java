@@ -3,7 +3,7 @@ package io.jdbcsync.dialect.hsqldb;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.Types;
@@ -42,11 +42,11 @@ public class HsqlDbDialect extends Dialect {
 
             /** The driver's objects pass through the Julian calendar, which shifts dates before 1582. */
             @Override
-            public Codec codec(Type type) {
+            public ColumnMapping mapping(Type type) {
                 if (type.kind() != Kind.DATE && !type.kind().isTimestamp()) {
-                    return super.codec(type);
+                    return super.mapping(type);
                 }
-                return Codec.text(type).getting((row, at) -> {
+                return super.mapping(type).asText().getting((row, at) -> {
                     String text = row.getString(at);
                     return text == null ? null : Values.parse(type, text.replaceFirst("(?<=[-+])(?=\\d:)", "0"));
                 });

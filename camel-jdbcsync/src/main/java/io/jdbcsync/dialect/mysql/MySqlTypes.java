@@ -6,7 +6,7 @@ import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Types;
 import java.sql.SQLDataException;
@@ -23,7 +23,6 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** MySQL's types. Dates and times travel as text, since the drivers would shift them by zone or refuse zero dates. */
 class MySqlTypes extends Types {
@@ -232,26 +231,67 @@ class MySqlTypes extends Types {
     }
 
     @Override
-    public Codec codec(Type type) {
-        Codec text = Codec.text(type);
-        Codec standard = super.codec(type);
+    public ColumnMapping mapping(Type type) {
+        ColumnMapping standard = super.mapping(type);
+        ColumnMapping text = standard.asText();
+        Declared declared = Declared.parse(type.declaration());
+        String bits = "CAST(CONV(?, 2, 10) AS UNSIGNED)";
+        Consumer<Object> rounding = !declared.text().contains(",")
+                ? null
+                : value -> dialect.notice(
+                        "a column of type " + type + " rounds to " + declared.scale() + " fraction digits");
         return switch (type.kind()) {
             case BOOLEAN ->
-                standard.selecting("%s + 0").getting((row, at) -> {
-                    Object number = row.getString(at);
-                    return number == null ? null : new Cast(type, null).apply(number);
-                });
+                standard.selecting("%s + 0")
+                        .loading(declared.name().equals("bit") ? bits : "?")
+                        .getting((row, at) -> {
+                            Object number = row.getString(at);
+                            return number == null ? null : new Cast(type, null).apply(number);
+                        });
             // A FLOAT shows only six digits, and the text of the largest one is too large for it.
-            case FLOAT -> text.selecting("%s + 0e0").binding((to, at, value) -> to.setDouble(at, finite(value)));
-            case DOUBLE -> standard.binding((to, at, value) -> to.setDouble(at, finite(value)));
+            case FLOAT ->
+                text.selecting("%s + 0e0")
+                        .binding((to, at, value) -> to.setDouble(at, finite(value)))
+                        .guarding(rounding);
+            case DOUBLE ->
+                standard.binding((to, at, value) -> to.setDouble(at, finite(value)))
+                        .spelling(digits -> Double.toString(Double.parseDouble(digits)))
+                        .guarding(rounding);
             case BITS ->
                 text.selecting("LPAD(BIN(%s + 0), " + type.size() + ", '0')")
-                        .placing("CAST(CONV(?, 2, 10) AS UNSIGNED)");
-            case DATE, TIME, TIMESTAMP, INSTANT -> text.selecting("CONCAT(%s)");
+                        .placing(bits)
+                        .loading(bits);
+            case BINARY -> standard.loading("UNHEX(?)");
+            case DATE, TIME, TIMESTAMP, INSTANT -> text.selecting("CONCAT(%s)").spelling(dialect::text);
+            // As text, the year 0 would be 2000.
             case INTEGER, DECIMAL ->
-                type.declaration().matches("year.*|.*zerofill") ? standard.selecting("%s + 0") : standard;
-            case UUID, OTHER -> text.selecting("CAST(%s AS CHAR)");
-            default -> standard;
+                declared.name().equals("year")
+                        ? standard.selecting("%s + 0")
+                                .loading("? + 0")
+                                .refusing(
+                                        value -> value instanceof Integer year && year > 0 && year < 100,
+                                        "would become a year of four digits")
+                        : declared.name().endsWith("zerofill") ? standard.selecting("%s + 0") : standard;
+            case UUID, OTHER ->
+                text.selecting("CAST(%s AS CHAR)")
+                        .respelling(
+                                declared.name().startsWith("inet")
+                                        ? "CAST(CAST(? AS " + declared.name() + ") AS CHAR)"
+                                        : "");
+            default -> labelled(standard, declared.firstWord(), Set.copyOf(labels(type.declaration())));
+        };
+    }
+
+    private static ColumnMapping labelled(ColumnMapping text, String name, Set<String> labels) {
+        return switch (name) {
+            case "enum" ->
+                text.refusing(value -> !labels.contains(value.toString()), "is not one of the enum's labels");
+            case "set" ->
+                text.refusing(
+                        value -> !value.equals("")
+                                && !labels.containsAll(List.of(value.toString().split(",", -1))),
+                        "is not made of the set's labels");
+            default -> text;
         };
     }
 
@@ -261,43 +301,5 @@ class MySqlTypes extends Types {
             throw new SQLDataException("the target has no such value as " + value, "22003");
         }
         return number;
-    }
-
-    @Override
-    public String literal(Type type, String text) {
-        return switch (type.kind()) {
-            case DATE, TIME, TIMESTAMP, INSTANT -> dialect.text(text);
-            case DOUBLE -> Double.toString(Double.parseDouble(text));
-            default -> super.literal(type, text);
-        };
-    }
-
-    @Override
-    public @Nullable Consumer<Object> guard(Type type) {
-        Declared declared = Declared.parse(type.declaration());
-        Set<String> labels = Set.copyOf(labels(type.declaration()));
-        return switch (declared.firstWord()) {
-            case "enum" -> refusing(value -> !labels.contains(value.toString()), "is not one of the enum's labels");
-            case "set" ->
-                refusing(
-                        value -> !value.equals("")
-                                && !labels.containsAll(List.of(value.toString().split(",", -1))),
-                        "is not made of the set's labels");
-            case "year" ->
-                refusing(
-                        value -> value instanceof Integer year && year > 0 && year < 100,
-                        "would become a year of four digits");
-            case "float", "double" ->
-                !declared.text().contains(",")
-                        ? null
-                        : value -> dialect.notice(
-                                "a column of type " + type + " rounds to " + declared.scale() + " fraction digits");
-            default -> null;
-        };
-    }
-
-    @Override
-    public @Nullable String respelling(Type type) {
-        return type.declaration().matches("inet[46]") ? "CAST(CAST(? AS " + type.declaration() + ") AS CHAR)" : null;
     }
 }

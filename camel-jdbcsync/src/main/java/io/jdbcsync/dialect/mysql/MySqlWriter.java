@@ -7,7 +7,6 @@ import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Index;
-import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.dialect.Binding;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Writes by LOAD DATA LOCAL, through a temporary table for an upsert; or by INSERTs of many rows. */
 class MySqlWriter extends Writer {
@@ -142,10 +140,10 @@ class MySqlWriter extends Writer {
         StringJoiner decoded = new StringJoiner(", ", " SET ", "").setEmptyValue("");
         for (int i = 0; i < load.columns().size(); i++) {
             Column column = load.columns().get(i);
-            String decoding = decoding(column.type());
-            fields.add(decoding == null ? dialect.quote(column.name()) : "@v" + i);
-            if (decoding != null) {
-                decoded.add(dialect.quote(column.name()) + " = " + decoding.replace("%s", "@v" + i));
+            String loading = dialect.types().mapping(column.type()).write().loading();
+            fields.add(loading.equals("?") ? dialect.quote(column.name()) : "@v" + i);
+            if (!loading.equals("?")) {
+                decoded.add(dialect.quote(column.name()) + " = " + loading.replace("?", "@v" + i));
             }
         }
         String sql = "LOAD DATA LOCAL INFILE 'rows' INTO TABLE " + table + " CHARACTER SET utf8mb4" + fields + decoded;
@@ -160,14 +158,6 @@ class MySqlWriter extends Writer {
             }
             return sent;
         }
-    }
-
-    /** What a value's text needs to mean the same in a file. As text, the year 0 would be 2000. */
-    private static @Nullable String decoding(Type type) {
-        if (type.declaration().startsWith("bit")) {
-            return "CAST(CONV(%s, 2, 10) AS UNSIGNED)";
-        }
-        return type.kind() == Kind.BINARY ? "UNHEX(%s)" : type.declaration().startsWith("year") ? "%s + 0" : null;
     }
 
     private void insertAll(Session session, Load load, Binding binding, Batch batch) throws SQLException {

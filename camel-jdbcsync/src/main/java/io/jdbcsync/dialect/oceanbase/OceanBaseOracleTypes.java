@@ -1,7 +1,7 @@
 package io.jdbcsync.dialect.oceanbase;
 
 import io.jdbcsync.data.Type;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.oracle.OracleDialect;
 import io.jdbcsync.dialect.oracle.OracleTypes;
 import java.sql.Blob;
@@ -27,8 +27,8 @@ final class OceanBaseOracleTypes extends OracleTypes {
     }
 
     @Override
-    public Codec codec(Type type) {
-        return type.declaration().equals("JSON") ? Codec.text(type) : super.codec(type);
+    protected ColumnMapping json(ColumnMapping standard) {
+        return standard;
     }
 
     @Override

@@ -4,7 +4,7 @@ import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Times;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import java.sql.SQLDataException;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -20,11 +20,12 @@ final class OracleTimes {
 
     private OracleTimes() {}
 
-    static Codec moment(Type type, boolean date, boolean signed) {
+    static ColumnMapping moment(ColumnMapping standard, boolean date, boolean signed) {
+        Type type = standard.type();
         boolean zoned = type.kind() == Kind.ZONED;
         String format =
                 (signed ? "'S" : "'") + "YYYY-MM-DD HH24:MI:SS" + (date ? "" : ".FF") + (zoned ? " TZH:TZM'" : "'");
-        return Codec.text(type)
+        return standard.asText()
                 .selecting("TO_CHAR(%s, " + format.replace(".FF", ".FF9") + ")")
                 .placing((date ? "TO_DATE" : zoned ? "TO_TIMESTAMP_TZ" : "TO_TIMESTAMP") + "(?, " + format + ")")
                 .getting((row, at) -> {
@@ -59,8 +60,8 @@ final class OracleTimes {
                 + (zone < 0 ? "" : " " + rest.substring(zone));
     }
 
-    static Codec interval(boolean months) {
-        return Codec.text(Type.of(Kind.INTERVAL))
+    static ColumnMapping interval(ColumnMapping standard, boolean months) {
+        return standard.asText()
                 .selecting("TO_CHAR(%s)")
                 .placing(months ? "TO_YMINTERVAL(?)" : "TO_DSINTERVAL(?)")
                 .getting((row, at) -> {

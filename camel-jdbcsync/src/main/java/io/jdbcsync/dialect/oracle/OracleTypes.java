@@ -9,7 +9,7 @@ import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Types;
 import java.io.ByteArrayInputStream;
@@ -30,7 +30,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -190,42 +189,93 @@ public class OracleTypes extends Types {
     }
 
     @Override
-    public Codec codec(Type type) {
-        String name = Declared.parse(type.declaration()).name();
-        Codec standard = super.codec(type);
-        return switch (name) {
-            case "number" ->
+    public ColumnMapping mapping(Type type) {
+        Declared declared = Declared.parse(type.declaration());
+        String name = declared.name();
+        ColumnMapping standard = type.kind() == Kind.BINARY
+                ? super.mapping(type).spelling(hex -> "HEXTORAW(" + dialect.text(hex) + ")")
+                : super.mapping(type);
+        ColumnMapping mapping = switch (name) {
+            case "number", "float" ->
                 type.kind() == Kind.BOOLEAN
-                        ? Codec.text(type)
+                        ? standard.asText()
                                 .getting((row, at) -> row.getBigDecimal(at) == null
                                         ? null
                                         : new Cast(type, null).apply(row.getBigDecimal(at)))
-                        : standard;
+                        : type.size() > 0
+                                ? standard
+                                : standard.refusingDigits(
+                                                name.equals("float")
+                                                        ? (long) Math.ceil(declared.sizeOr(126) * 0.30103)
+                                                        : 38)
+                                        .refusing(
+                                                value -> value instanceof BigDecimal number
+                                                        && number.signum() != 0
+                                                        && number.precision() - number.scale() < -129,
+                                                "would become 0");
             // The drivers would bind a float as a NUMBER, which has no NaN and a narrower range.
             case "binary_float", "binary_double" ->
                 standard.placing("TO_" + name.toUpperCase(Locale.ROOT) + "(?)")
                         .binding(
                                 java.sql.Types.VARCHAR,
                                 (to, at, value) ->
-                                        to.setString(at, value.toString().replace("Infinity", "INF")));
+                                        to.setString(at, value.toString().replace("Infinity", "INF")))
+                        .spellingAsPlaced(digits -> dialect.text(digits.replace("Infinity", "INF")));
             case "nchar", "nvarchar2" ->
-                standard.binding(java.sql.Types.NVARCHAR, (to, at, value) -> to.setNString(at, value.toString()));
-            case "clob", "nclob" -> characters(type, name.equals("nclob"));
-            case "blob" -> bytes(type);
-            case "bfile" -> bytes(type).selecting("TO_BLOB(%s)");
-            case "rowid" -> standard.selecting("ROWIDTOCHAR(%s)").placing("CHARTOROWID(?)");
+                standard.binding(java.sql.Types.NVARCHAR, (to, at, value) -> to.setNString(at, value.toString()))
+                        .spelling(this::unistr);
+            case "clob", "nclob" -> characters(standard, name.equals("nclob"));
+            case "blob" -> bytes(standard);
+            case "bfile" -> bytes(standard).selecting("TO_BLOB(%s)");
+            case "rowid" ->
+                standard.selecting("ROWIDTOCHAR(%s)").placing("CHARTOROWID(?)").spellingAsPlaced(dialect::text);
             case "xmltype" ->
-                characters(type, false)
+                characters(standard, false)
                         .selecting("XMLSERIALIZE(CONTENT %s AS CLOB)")
                         .placing("XMLPARSE(CONTENT ?)");
-            case "json" -> characters(type, false).selecting("JSON_SERIALIZE(%s RETURNING CLOB)");
+            case "json" -> json(standard);
+            case "interval year to month" -> OracleTimes.interval(standard, true);
+            case "interval day to second" -> {
+                String kept =
+                        type.declaration().replaceFirst("(?i).*SECOND\\D*", "").replace(")", "");
+                Pattern finer = Pattern.compile("\\.\\d{" + (kept.isEmpty() ? "6" : kept) + "}\\d*[1-9]");
+                yield OracleTimes.interval(standard, false)
+                        .refusing(
+                                value -> finer.matcher(value.toString()).find(),
+                                "has more fraction digits than " + type + " keeps");
+            }
             default ->
                 type.kind().isTimestamp()
-                        ? OracleTimes.moment(type, name.equals("date"), signsYears())
-                        : type.kind() == Kind.INTERVAL
-                                ? OracleTimes.interval(name.contains("year"))
-                                : type.kind() == Kind.OTHER ? standard.getting(OracleTypes::other) : standard;
+                        ? OracleTimes.moment(standard, name.equals("date"), signsYears())
+                                .spellingAsPlaced(
+                                        moment -> dialect.text(OracleTimes.signed(moment, name.equals("date"))))
+                                .refusing(
+                                        value -> Values.format(type.kind(), value)
+                                                .matches("1582-10-(0[5-9]|1[0-4])[^B]*"
+                                                        + (signsYears() ? "" : "|.* BC")),
+                                        "is not a day of this database's calendar")
+                        : type.kind() == Kind.OTHER ? standard.getting(OracleTypes::other) : standard;
         };
+        return inCharacterSet(name.endsWith("lob") ? mapping : refusingEmpty(mapping), name);
+    }
+
+    protected ColumnMapping json(ColumnMapping standard) {
+        return characters(standard, false).selecting("JSON_SERIALIZE(%s RETURNING CLOB)");
+    }
+
+    /** A declaration does not name the character set, so where that is known, equal columns are guarded too. */
+    private ColumnMapping inCharacterSet(ColumnMapping mapping, String name) {
+        String set = server.characterSet();
+        if (!mapping.type().kind().isText() || set.contains("UTF")) {
+            return mapping;
+        }
+        Charset charset = Charset.forName(CHARSETS.getOrDefault(set, "US-ASCII"));
+        ColumnMapping guarded = name.startsWith("n")
+                ? mapping
+                : mapping.refusing(
+                        value -> !charset.newEncoder().canEncode(value.toString()),
+                        "is not known to fit the character set " + set + "; NVARCHAR2 would hold it");
+        return CHARSETS.containsKey(set) || set.equals("US7ASCII") ? guarded.guardingTwins() : guarded;
     }
 
     /** The driver gives NULL as the text of an object or a collection. */
@@ -239,8 +289,8 @@ public class OracleTypes extends Types {
     }
 
     /** A long string is bound as LONG, which a MERGE refuses, and an empty one as NULL; so both go as real LOBs. */
-    private Codec characters(Type type, boolean national) {
-        return Codec.text(type)
+    private ColumnMapping characters(ColumnMapping standard, boolean national) {
+        return standard.asText()
                 .getting((row, at) -> {
                     Clob value = row.getClob(at);
                     if (value == null) {
@@ -266,9 +316,9 @@ public class OracleTypes extends Types {
                 });
     }
 
-    private Codec bytes(Type type) {
-        Cast cast = new Cast(type, null);
-        return Codec.of(
+    private ColumnMapping bytes(ColumnMapping standard) {
+        Cast cast = new Cast(standard.type(), null);
+        return standard.through(
                 JDBCType.VARBINARY,
                 (row, at) -> {
                     Blob value = row.getBlob(at);
@@ -315,37 +365,6 @@ public class OracleTypes extends Types {
         }
     }
 
-    /** A declaration does not name the character set. */
-    @Override
-    public @Nullable Consumer<Object> twinGuard(Type type) {
-        return type.kind().isText()
-                        && (CHARSETS.containsKey(server.characterSet())
-                                || server.characterSet().equals("US7ASCII"))
-                ? guard(type)
-                : null;
-    }
-
-    @Override
-    public String literal(Type type, String text) {
-        if (type.kind().isTimestamp()) {
-            return codec(type)
-                    .placeholder()
-                    .replace(
-                            "?",
-                            dialect.text(
-                                    OracleTimes.signed(text, type.declaration().equals("DATE"))));
-        }
-        return switch (type.kind()) {
-            case BINARY -> "HEXTORAW(" + dialect.text(text) + ")";
-            case DOUBLE -> codec(type).placeholder().replace("?", dialect.text(text.replace("Infinity", "INF")));
-            case TEXT ->
-                type.declaration().startsWith("N")
-                        ? unistr(text)
-                        : codec(type).placeholder().replace("?", dialect.text(text));
-            default -> super.literal(type, text);
-        };
-    }
-
     /** A statement's text passes through the database's character set, which may be the smaller one. */
     private String unistr(String text) {
         return "UNISTR("
@@ -355,42 +374,5 @@ public class OracleTypes extends Types {
                                 : "\\" + HexFormat.of().toHexDigits((char) c))
                         .collect(joining()))
                 + ")";
-    }
-
-    @Override
-    public @Nullable Consumer<Object> guard(Type type) {
-        Declared declared = Declared.parse(type.declaration());
-        if (type.kind().isTimestamp()) {
-            return refusing(
-                    value -> Values.format(type.kind(), value)
-                            .matches("1582-10-(0[5-9]|1[0-4])[^B]*" + (signsYears() ? "" : "|.* BC")),
-                    "is not a day of this database's calendar");
-        } else if (declared.name().equals("interval day to second")) {
-            String kept =
-                    type.declaration().replaceFirst("(?i).*SECOND\\D*", "").replace(")", "");
-            Pattern finer = Pattern.compile("\\.\\d{" + (kept.isEmpty() ? "6" : kept) + "}\\d*[1-9]");
-            return refusing(
-                    value -> finer.matcher(value.toString()).find(),
-                    "has more fraction digits than " + type + " keeps");
-        } else if (type.kind() == Kind.DECIMAL && type.size() == 0) {
-            long digits = declared.name().equals("float") ? (long) Math.ceil(declared.sizeOr(126) * 0.30103) : 38;
-            return refusingDigits(digits)
-                    .andThen(refusing(
-                            value -> value instanceof BigDecimal number
-                                    && number.signum() != 0
-                                    && number.precision() - number.scale() < -129,
-                            "would become 0"));
-        }
-        Consumer<Object> empty = declared.name().endsWith("lob") ? null : refusingEmpty(type);
-        if (!type.kind().isText()
-                || declared.name().startsWith("n")
-                || server.characterSet().contains("UTF")) {
-            return empty;
-        }
-        Charset charset = Charset.forName(CHARSETS.getOrDefault(server.characterSet(), "US-ASCII"));
-        Consumer<Object> encodable = refusing(
-                value -> !charset.newEncoder().canEncode(value.toString()),
-                "is not known to fit the character set " + server.characterSet() + "; NVARCHAR2 would hold it");
-        return empty == null ? encodable : empty.andThen(encodable);
     }
 }

@@ -2,11 +2,15 @@ package io.jdbcsync.dialect.phoenix;
 
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Type;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.Types;
+import java.sql.Timestamp;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Locale;
 
 /** Apache Phoenix, as a source. */
 public class PhoenixDialect extends Dialect {
@@ -58,10 +62,16 @@ public class PhoenixDialect extends Dialect {
             }
 
             @Override
-            public Codec codec(Type type) {
-                return type.kind() == Kind.TIMESTAMP
-                        ? super.codec(type).getting(Codec::utcTimestamp)
-                        : super.codec(type);
+            public ColumnMapping mapping(Type type) {
+                // The driver has only the old API, and keeps moments in UTC.
+                return type.kind() != Kind.TIMESTAMP
+                        ? super.mapping(type)
+                        : super.mapping(type).getting((row, at) -> {
+                            Timestamp moment = row.getTimestamp(
+                                    at,
+                                    java.util.Calendar.getInstance(java.util.TimeZone.getTimeZone("UTC"), Locale.ROOT));
+                            return moment == null ? null : LocalDateTime.ofInstant(moment.toInstant(), ZoneOffset.UTC);
+                        });
             }
         };
     }

@@ -3,14 +3,12 @@ package io.jdbcsync.dialect.postgresql;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Types;
 import java.util.Locale;
 import java.util.UUID;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's types. All travel as text, which the server parses exactly and which has room for infinities. */
 class PostgresTypes extends Types {
@@ -79,38 +77,28 @@ class PostgresTypes extends Types {
     }
 
     @Override
-    public Codec codec(Type type) {
-        Codec text = Codec.text(type)
+    public ColumnMapping mapping(Type type) {
+        // A literal without a type takes that of the column beside it.
+        ColumnMapping standard = type.kind().isExact()
+                ? super.mapping(type)
+                : super.mapping(type).spelling(this::untyped);
+        ColumnMapping text = standard.asText()
                 .binding(
                         java.sql.Types.OTHER,
                         (to, at, value) -> to.setObject(at, Values.format(type.kind(), value), java.sql.Types.OTHER));
-        Codec standard = super.codec(type);
-        return switch (type.kind()) {
+        ColumnMapping mapping = switch (type.kind()) {
             case BOOLEAN -> text.selecting("%s::boolean::int");
-            case INTEGER, FLOAT, DOUBLE, BINARY -> standard;
+            case INTEGER, FLOAT, DOUBLE -> standard;
+            case BINARY -> standard.spelling(hex -> untyped("\\x" + hex));
             case DECIMAL -> type.is(Type.Trait.UNORDERED) ? text.selecting("%s::numeric") : text;
             case INSTANT -> text.selecting("%s::timestamp");
+            case OTHER -> text.respelling("format('%s', ?::text::" + type.declaration() + ")");
             default -> text;
         };
+        return ((PostgresDialect) dialect).isEmptyNull() ? refusingEmpty(mapping) : mapping;
     }
 
-    @Override
-    public @Nullable Consumer<Object> guard(Type type) {
-        return ((PostgresDialect) dialect).isEmptyNull() ? refusingEmpty(type) : null;
-    }
-
-    @Override
-    public String literal(Type type, String text) {
-        if (type.kind().isExact()) {
-            return super.literal(type, text);
-        }
-        // A literal without a type takes that of the column beside it.
-        String value = type.kind() == Kind.BINARY ? "\\x" + text : text;
+    private String untyped(String value) {
         return value.contains("\\") ? "E" + dialect.text(value.replace("\\", "\\\\")) : dialect.text(value);
-    }
-
-    @Override
-    public @Nullable String respelling(Type type) {
-        return type.kind() == Kind.OTHER ? "format('%s', ?::text::" + type.declaration() + ")" : null;
     }
 }

@@ -3,15 +3,14 @@ package io.jdbcsync.dialect.snowflake;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Types;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.Locale;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
 
 /** Snowflake's types. All are written as text, and times are read as text: the driver would shift them by the JVM's zone. */
 class SnowflakeTypes extends Types {
@@ -77,10 +76,16 @@ class SnowflakeTypes extends Types {
     }
 
     @Override
-    public Codec codec(Type type) {
-        Codec text = Codec.text(type);
+    public ColumnMapping mapping(Type type) {
+        ColumnMapping standard = super.mapping(type);
+        ColumnMapping text = type.kind() == Kind.DATE || type.kind().isTimestamp()
+                ? standard.asText()
+                        .refusing(
+                                value -> !(value instanceof Temporal moment) || moment.get(ChronoField.YEAR) < 1,
+                                "is not a date that Snowflake keeps")
+                : standard.asText();
         String name = Declared.parse(type.declaration()).name();
-        return switch (type.kind()) {
+        ColumnMapping mapping = switch (type.kind()) {
             case DATE -> text.selecting("TO_CHAR(%s, 'YYYY-MM-DD')");
             case TIME -> text.selecting("TO_CHAR(%s, 'HH24:MI:SS.FF9')");
             case TIMESTAMP, INSTANT -> text.selecting("TO_CHAR(%s, 'YYYY-MM-DD HH24:MI:SS.FF9')");
@@ -101,8 +106,17 @@ class SnowflakeTypes extends Types {
                             return digits == null ? null : Double.valueOf(digits.replace("inf", "Infinity"));
                         })
                         .binding((to, at, value) -> to.setString(at, spelt(type, value)));
-            default -> text.getting(super.codec(type).getter());
+            default -> text.getting(standard.read().getter());
         };
+        String placed = mapping.write().placeholder();
+        String parsing = !placed.equals("?") || type.kind() == Kind.TEXT
+                ? placed
+                : type.kind() == Kind.BINARY ? "TO_BINARY(?, 'HEX')" : "?::" + type.declaration();
+        return mapping.loading(parsing)
+                .spelling(
+                        type.kind().isExact()
+                                ? mapping.literal()
+                                : value -> parsing.replace("?", dialect.text(spelt(type, value))));
     }
 
     /** A value's text as Snowflake parses it. */
@@ -113,27 +127,6 @@ class SnowflakeTypes extends Types {
 
     /** The expression that makes a column's value of its text. */
     String parsing(Type type, String text) {
-        String placeholder = codec(type).placeholder();
-        if (!placeholder.equals("?")) {
-            return placeholder.replace("?", text);
-        }
-        return type.kind() == Kind.BINARY
-                ? "TO_BINARY(" + text + ", 'HEX')"
-                : type.kind() == Kind.TEXT ? text : text + "::" + type.declaration();
-    }
-
-    @Override
-    public String literal(Type type, String text) {
-        return type.kind().isExact() ? super.literal(type, text) : parsing(type, dialect.text(spelt(type, text)));
-    }
-
-    @Override
-    public @Nullable Consumer<Object> guard(Type type) {
-        boolean dated = type.kind() == Kind.DATE || type.kind().isTimestamp();
-        return dated
-                ? refusing(
-                        value -> !(value instanceof Temporal moment) || moment.get(ChronoField.YEAR) < 1,
-                        "is not a date that Snowflake keeps")
-                : null;
+        return mapping(type).write().loading().replace("?", text);
     }
 }

@@ -5,7 +5,7 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Catalog;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.QueriedCatalog;
@@ -59,8 +59,8 @@ public class SolrDialect extends Dialect {
             }
 
             @Override
-            public Codec codec(Type type) {
-                return Codec.text(type).getting((row, at) -> {
+            public ColumnMapping mapping(Type type) {
+                return super.mapping(type).asText().getting((row, at) -> {
                     Object value = row.getObject(at);
                     return value == null ? null : Values.normal(value).toString();
                 });

@@ -3,13 +3,11 @@ package io.jdbcsync.dialect.sqlite;
 import io.jdbcsync.data.Cast;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Type;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Opaque;
 import io.jdbcsync.dialect.Types;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** SQLite's declared types. Times are ISO text, and so is a decimal that a double would round. */
 class SqliteTypes extends Types {
@@ -60,37 +58,34 @@ class SqliteTypes extends Types {
     }
 
     @Override
-    public Codec codec(Type type) {
+    public ColumnMapping mapping(Type type) {
         Cast cast = new Cast(type, null);
-        if (type.kind() == Kind.OTHER) {
-            // Each value has a type of its own, which its text would not keep.
-            return super.codec(type).binding(Opaque.BINDER).getting((row, at) -> {
-                Object value = row.getObject(at);
-                return value == null || value instanceof String
-                        ? value
-                        : new Opaque(value, () -> cast.apply(value).toString());
-            });
-        }
-        boolean text = type.kind() == Kind.DECIMAL || type.kind() == Kind.DATE || type.kind() == Kind.TIMESTAMP;
-        return (text ? Codec.text(type) : super.codec(type)).getting((row, at) -> {
+        ColumnMapping standard = type.kind().isNumber() || type.kind() == Kind.BINARY
+                ? super.mapping(type)
+                : super.mapping(type).spelling(dialect::text);
+        ColumnMapping.Getter checked = (row, at) -> {
             Object value = row.getObject(at);
             return value == null ? null : cast.apply(value);
-        });
-    }
-
-    @Override
-    public String literal(Type type, String text) {
-        return type.kind().isNumber() || type.kind() == Kind.BINARY ? super.literal(type, text) : dialect.text(text);
-    }
-
-    @Override
-    public @Nullable Consumer<Object> guard(Type type) {
-        if (type.kind() == Kind.DECIMAL && !type.declaration().contains("TEXT")) {
-            // SQLite makes a double of it.
-            return refusingDigits(15);
-        }
-        return type.kind() == Kind.DOUBLE
-                ? refusing(value -> value instanceof Double number && number.isNaN(), "would be stored as NULL")
-                : null;
+        };
+        return switch (type.kind()) {
+            // Each value has a type of its own, which its text would not keep.
+            case OTHER ->
+                standard.binding(Opaque.BINDER).getting((row, at) -> {
+                    Object value = row.getObject(at);
+                    return value == null || value instanceof String
+                            ? value
+                            : new Opaque(value, () -> cast.apply(value).toString());
+                });
+            // Without the word TEXT, SQLite makes a double of it.
+            case DECIMAL ->
+                (type.declaration().contains("TEXT") ? standard : standard.refusingDigits(15))
+                        .asText()
+                        .getting(checked);
+            case DATE, TIMESTAMP -> standard.asText().getting(checked);
+            case DOUBLE ->
+                standard.getting(checked)
+                        .refusing(value -> value instanceof Double number && number.isNaN(), "would be stored as NULL");
+            default -> standard.getting(checked);
+        };
     }
 }

@@ -3,15 +3,14 @@ package io.jdbcsync.dialect.sqlserver;
 import io.jdbcsync.data.Kind;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Types;
 import java.time.LocalDateTime;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
 
 /** SQL Server's types. Times travel as text, since the driver's calendar is Julian before 1582. */
 class SqlServerTypes extends Types {
@@ -98,21 +97,50 @@ class SqlServerTypes extends Types {
     }
 
     @Override
-    public Codec codec(Type type) {
-        Codec text = Codec.text(type);
-        Codec dated = text.binding((to, at, value) -> to.setString(at, iso(type, Values.format(type.kind(), value))));
+    public ColumnMapping mapping(Type type) {
+        ColumnMapping standard = super.mapping(type);
+        ColumnMapping cast = standard.spelling(
+                value -> "CAST(" + dialect.text(iso(type, value)) + " AS " + type.declaration() + ")");
+        ColumnMapping text = cast.asText();
+        ColumnMapping dated =
+                text.binding((to, at, value) -> to.setString(at, iso(type, Values.format(type.kind(), value))));
+        String name = Declared.parse(type.declaration()).firstWord();
         return switch (type.kind()) {
+            case INTEGER, DECIMAL -> standard;
+            case DOUBLE ->
+                standard.spelling(
+                        digits -> Double.toString(Double.parseDouble(digits)).replaceFirst("^[^E]*$", "$0E0"));
+            // The server would store a question mark, and the driver's metadata does not tell the code page.
+            // A national literal would make a varchar compare by other rules than it sorts by.
+            case TEXT ->
+                !name.matches("(var)?char|text")
+                        ? standard
+                        : standard.refusing(
+                                        value -> value.toString().chars().anyMatch(c -> c > 127),
+                                        "is not ASCII, and may not fit the column's code page; nvarchar would hold it")
+                                .spelling(value -> name.equals("text")
+                                        ? dialect.text(value)
+                                        : narrow(type, "(" + dialect.text(value) + ")"));
             case DATE -> text.selecting("CONVERT(varchar(10), %s, 23)");
             case TIME -> text.selecting("CONVERT(varchar(16), %s, 121)");
-            case TIMESTAMP -> dated.selecting("CONVERT(varchar(27), %s, 121)");
+            case TIMESTAMP ->
+                (name.equals("smalldatetime")
+                                ? dated.refusing(
+                                        value -> value instanceof LocalDateTime time && time.getSecond() != 0,
+                                        "has seconds, which a smalldatetime drops")
+                                : dated.guarding(
+                                        name.equals("datetime")
+                                                ? value ->
+                                                        dialect.notice("a datetime column rounds to 1/300 of a second")
+                                                : null))
+                        .selecting("CONVERT(varchar(27), %s, 121)");
             case ZONED -> dated.selecting("STUFF(CONVERT(varchar(34), CAST(%s AS datetimeoffset(7)), 121), 28, 1, '')");
-            case XML, OTHER ->
-                text.selecting(type.declaration().equals("sql_variant") ? VARIANT : "CAST(%s AS nvarchar(max))");
+            case XML, OTHER -> text.selecting(name.equals("sql_variant") ? VARIANT : "CAST(%s AS nvarchar(max))");
             case BINARY ->
-                type.is(Type.Trait.UNORDERED)
-                        ? super.codec(type).selecting("CAST(%s AS varbinary(max))")
-                        : super.codec(type);
-            default -> super.codec(type);
+                standard.selecting(type.is(Type.Trait.UNORDERED) ? "CAST(%s AS varbinary(max))" : "%s")
+                        .spelling(hex ->
+                                "0x" + HexFormat.of().formatHex(HexFormat.of().parseHex(hex)));
+            default -> cast;
         };
     }
 
@@ -126,37 +154,5 @@ class SqlServerTypes extends Types {
         return type.kind().isTimestamp()
                 ? text.replaceFirst(" ", "T").replaceFirst("(\\.\\d*?[1-9])0+$|\\.0+$", "$1")
                 : text;
-    }
-
-    @Override
-    public String literal(Type type, String text) {
-        return switch (type.kind()) {
-            case BINARY -> "0x" + HexFormat.of().formatHex(HexFormat.of().parseHex(text));
-            case DOUBLE -> Double.toString(Double.parseDouble(text)).replaceFirst("^[^E]*$", "$0E0");
-            case INTEGER, DECIMAL -> super.literal(type, text);
-            // A national literal would make a varchar compare by other rules than it sorts by.
-            case TEXT ->
-                type.declaration().matches("(var)?char.*")
-                        ? narrow(type, "(" + dialect.text(text) + ")")
-                        : dialect.text(text);
-            default -> "CAST(" + dialect.text(iso(type, text)) + " AS " + type.declaration() + ")";
-        };
-    }
-
-    @Override
-    public @Nullable Consumer<Object> guard(Type type) {
-        return switch (Declared.parse(type.declaration()).firstWord()) {
-            case "datetime" -> value -> dialect.notice("a datetime column rounds to 1/300 of a second");
-            case "smalldatetime" ->
-                refusing(
-                        value -> value instanceof LocalDateTime time && time.getSecond() != 0,
-                        "has seconds, which a smalldatetime drops");
-            // The server would store a question mark, and the driver's metadata does not tell the code page.
-            case "char", "varchar", "text" ->
-                refusing(
-                        value -> value.toString().chars().anyMatch(c -> c > 127),
-                        "is not ASCII, and may not fit the column's code page; nvarchar would hold it");
-            default -> null;
-        };
     }
 }

@@ -6,7 +6,7 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Catalog;
-import io.jdbcsync.dialect.Codec;
+import io.jdbcsync.dialect.ColumnMapping;
 import io.jdbcsync.dialect.Declared;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Login;
@@ -97,23 +97,17 @@ public class TdengineDialect extends Dialect {
             }
 
             @Override
-            public Codec codec(Type type) {
-                return switch (type.kind()) {
-                    case INSTANT ->
-                        super.codec(type)
+            public ColumnMapping mapping(Type type) {
+                return type.kind() != Kind.INSTANT
+                        ? super.mapping(type)
+                        : super.mapping(type)
                                 .getting((row, at) -> row.getTimestamp(at) == null
                                         ? null
                                         : Values.normal(
                                                 webSocket
                                                         ? row.getObject(at, Instant.class)
-                                                        : row.getTimestamp(at).toInstant()));
-                    default -> super.codec(type);
-                };
-            }
-
-            @Override
-            public String literal(Type type, String text) {
-                return type.kind() == Kind.INSTANT ? text(text.replace(' ', 'T') + "Z") : super.literal(type, text);
+                                                        : row.getTimestamp(at).toInstant()))
+                                .spelling(moment -> text(moment.replace(' ', 'T') + "Z"));
             }
         };
     }
