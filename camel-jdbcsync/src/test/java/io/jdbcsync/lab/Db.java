@@ -2,6 +2,7 @@ package io.jdbcsync.lab;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jdbcsync.camel.JdbcSync;
 import io.jdbcsync.camel.SinkBuilder;
@@ -101,13 +102,26 @@ public record Db(String url, Map<String, String> options, String adminUrl) {
     }
 
     public Connection connect() throws SQLException {
+        // No driver may call its maker. DuckDB also wants all connections to one file set up alike.
+        Properties quiet = new Properties();
+        if (url.startsWith("jdbc:duckdb:")) {
+            quiet.putAll(Map.of("jdbc_stream_results", "true", "autoinstall_known_extensions", "false"));
+        } else if (url.startsWith("jdbc:snowflake:")) {
+            quiet.putAll(Map.of(
+                    "disablePlatformDetection",
+                    "true",
+                    "CLIENT_TELEMETRY_ENABLED",
+                    "false",
+                    "CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED",
+                    "false"));
+        }
         try {
             return options.containsKey("driver")
                     ? ((Driver) Class.forName(options.get("driver"))
                                     .getConstructor()
                                     .newInstance())
-                            .connect(url, new Properties())
-                    : DriverManager.getConnection(url);
+                            .connect(url, quiet)
+                    : DriverManager.getConnection(url, quiet);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }
@@ -183,7 +197,28 @@ public record Db(String url, Map<String, String> options, String adminUrl) {
         return "CREATE TABLE t (id bigint" + (keyed ? " PRIMARY KEY" : "") + ", name varchar(40))";
     }
 
+    /** Each id from 1 once, with its name. */
+    public void holdsNumbered(int rows) {
+        assertThat(rows("SELECT id, name FROM t ORDER BY id"))
+                .isEqualTo(IntStream.rangeClosed(1, rows)
+                        .mapToObj(id -> id + "|name " + id)
+                        .toList());
+    }
+
+    /** So many rows, with no id twice, and each with its own name where the table has names. */
     public void holdsEachOnce(int rows) {
-        assertThat(one("SELECT count(*), count(DISTINCT id) FROM t")).isEqualTo(rows + "|" + rows);
+        List<String> all = rows("SELECT * FROM t");
+        assertThat(all).hasSize(rows);
+        assertThat(rows("SELECT id FROM t")).doesNotHaveDuplicates();
+        assertThat(all)
+                .filteredOn(row -> row.matches("\\d+\\|name \\d+"))
+                .allMatch(row -> row.matches("(\\d+)\\|name \\1"));
+    }
+
+    /** Has the job fail at the row with this id, which the table t refuses until then. */
+    public void failsAt(int id, Runnable job) {
+        run("ALTER TABLE t ADD CONSTRAINT not_yet CHECK (id <> " + id + ")");
+        assertThatThrownBy(job::run).message().containsIgnoringCase("not_yet");
+        run("ALTER TABLE t DROP CONSTRAINT not_yet");
     }
 }

@@ -8,10 +8,12 @@ import io.jdbcsync.camel.SourceBuilder;
 import io.jdbcsync.connection.Threads;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.run.Progress;
+import io.jdbcsync.run.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -114,4 +116,24 @@ public final class Jobs {
         thread.setDaemon(true);
         thread.start();
     });
+
+    public static List<Verdict> verify(SourceBuilder source, SinkBuilder sink) {
+        return with(context -> JdbcSync.copy(source).to(sink).verify(context, false));
+    }
+
+    /** Answers the differences that are left. */
+    public static long repair(Copy copy) {
+        return with(context -> copy.verify(context, true)).stream()
+                .mapToLong(Verdict::left)
+                .sum();
+    }
+
+    public static long repair(SourceBuilder source, SinkBuilder sink) {
+        return repair(JdbcSync.copy(source).to(sink));
+    }
+
+    /** Runs it on a thread of its own. */
+    public static CompletableFuture<Void> beside(Runnable work) {
+        return THREADS.start("test", work);
+    }
 }
