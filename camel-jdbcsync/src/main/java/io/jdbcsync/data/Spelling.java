@@ -114,7 +114,11 @@ final class Spelling {
         }
         int hour = Integer.parseInt(parts.group(1));
         if (parts.group(5) != null) {
-            hour = hour % 12 + (parts.group(5).equalsIgnoreCase("PM") ? 12 : 0);
+            boolean afternoon = parts.group(5).equalsIgnoreCase("PM");
+            if (hour > (afternoon ? 23 : 12)) {
+                throw new IllegalArgumentException("it is not a time of day");
+            }
+            hour = hour % 12 + (afternoon ? 12 : 0);
         }
         LocalTime time = LocalTime.of(
                 hour,
