@@ -10,6 +10,7 @@ import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
+import io.jdbcsync.dialect.mysql.MySqlDialect;
 import io.jdbcsync.lab.Db;
 import io.jdbcsync.lab.Jobs;
 import io.jdbcsync.lab.Server;
@@ -17,10 +18,16 @@ import io.jdbcsync.options.Options;
 import io.jdbcsync.options.SourceOptions;
 import io.jdbcsync.run.Progress;
 import io.jdbcsync.run.Verdict;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -35,8 +42,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * What every dialect must do, as source and as target. Rows start and end in H2, where plain JDBC compares them, so
- * the suite needs no SQL of the database under test. Where that lacks a capability, the refusal is asserted.
+ * What every dialect must do, as source and as target. What is written is read by the database's own driver, so that a
+ * writer's mistake cannot hide behind a reader's. Where the database lacks a capability, the refusal is asserted.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @ExtendWith(SuiteResults.class)
@@ -53,6 +60,21 @@ abstract class DialectSuite {
               (2, FALSE, 32767, 9223372036854775807, -0.000001, 16777216, 1.7976931348623157e308, STRINGDECODE('a\\tb\\nc\\r\\\\N '), 'NULL', X'00', X'ff', DATE '9999-12-31',
                TIME '00:00:00', TIMESTAMP '1969-12-31 23:59:59.999999', TIMESTAMP WITH TIME ZONE '2040-01-01 00:00:00+00', '00000000-0000-0000-0000-000000000000');
             INSERT INTO t (id) VALUES (3)""";
+
+    private static final List<Getter> GETTERS = List.of(
+            row -> row.getBoolean(2),
+            row -> row.getShort(3),
+            row -> row.getLong(4),
+            row -> row.getBigDecimal(5),
+            row -> row.getFloat(6),
+            row -> row.getDouble(7),
+            row -> row.getString(8),
+            row -> row.getString(9),
+            row -> hex(row.getBytes(10)),
+            row -> hex(row.getBytes(11)),
+            // Oracle's dates have a time of day.
+            row -> String.valueOf(row.getString(12)).replaceFirst(" 00:00:00[.0]*$", ""),
+            row -> row.getString(14));
 
     private final List<String> made = new ArrayList<>();
     private Db db;
@@ -72,6 +94,18 @@ abstract class DialectSuite {
     /** False where it needs the database's own driver, and a stand-in has another. */
     boolean hasBulkPath() {
         return true;
+    }
+
+    /** The columns of TYPES, with a cast for any that the driver would alter. */
+    String typedColumns() {
+        // MySQL prints six digits of a float, and some of its drivers spell a timestamp by way of the JVM's zone.
+        return speaksMySql()
+                ? "id, flag, small, big, money, single + 0e0, twice, name, story, bytes, image, born, clock, CAST(seen AS CHAR)"
+                : "*";
+    }
+
+    private boolean speaksMySql() {
+        return inDatabase((database, session) -> database.dialect() instanceof MySqlDialect);
     }
 
     @BeforeAll
@@ -115,7 +149,7 @@ abstract class DialectSuite {
         return db.sink().table(table).useCopyStatement(hasBulkPath());
     }
 
-    /** What the table under test holds, by way of a copy into a table without a key. */
+    /** What the product reads from the table under test, by way of a copy into H2. */
     private Db back(SourceBuilder source, String ddl) {
         Db back = Db.h2(ddl);
         Jobs.copy(source, back.sink().table("t"));
@@ -123,16 +157,52 @@ abstract class DialectSuite {
     }
 
     private List<String> stored() {
-        return back(db.source(table), Db.table(false)).rows("SELECT * FROM t ORDER BY id, name");
+        return db.rows(select("*")).stream().sorted().toList();
+    }
+
+    private String select(String columns) {
+        return inDatabase((database, session) -> "SELECT " + columns + " FROM "
+                + database.dialect().quote(database.here().sibling(table)));
+    }
+
+    /** The rows of TYPES by id. Clock, moment and code are left out: their types differ too much between databases. */
+    private Map<Integer, List<Object>> values(Db from, String query) throws SQLException {
+        Map<Integer, List<Object>> rows = new TreeMap<>();
+        try (Connection connection = from.connect();
+                Statement statement = connection.createStatement()) {
+            if (from == db && speaksMySql()) {
+                // OceanBase's driver asks for a character set without emoji.
+                statement.execute("SET NAMES utf8mb4");
+            }
+            ResultSet row = statement.executeQuery(query);
+            while (row.next()) {
+                List<Object> values = new ArrayList<>();
+                assertThat(rows.put(row.getInt(1), values)).isNull();
+                for (Getter getter : GETTERS) {
+                    Object value = getter.get(row);
+                    values.add(row.wasNull() ? null : value);
+                }
+            }
+        }
+        return rows;
+    }
+
+    private interface Getter {
+        Object get(ResultSet row) throws SQLException;
+    }
+
+    private static String hex(byte[] bytes) {
+        return bytes == null ? null : HexFormat.of().formatHex(bytes);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void typesGoThereAndBack(boolean bulk) {
+    void typesGoThereAndBack(boolean bulk) throws SQLException {
         Db origin = Db.h2(TYPES, VALUES);
         for (int pass = 0; pass < 2; pass++) {
             assertThat(Jobs.copy(origin.source("t"), sink().useCopyStatement(bulk && hasBulkPath())))
                     .isEqualTo(3);
+            assertThat(values(db, select(typedColumns()))).isEqualTo(values(origin, "SELECT * FROM t"));
         }
         String all =
                 "SELECT * EXCEPT (bytes, image), RAWTOHEX(bytes), HASH('SHA-256', image) = HASH('SHA-256', REPEAT('b', 5000)), OCTET_LENGTH(image) FROM t ORDER BY id";
@@ -233,6 +303,7 @@ abstract class DialectSuite {
                         .to(sink().createIndex(false)));
         assertThatThrownBy(() -> attempt.apply(3)).hasMessageContaining("planned failure");
         assertThat(attempt.apply(-1).rows()).isEqualTo(40);
+        assertThat(stored()).containsExactlyInAnyOrderElementsOf(origin.rows("SELECT * FROM t"));
         back(db.source(table).splitSize(30), Db.table(false)).holdsEachOnce(100);
         assertThatThrownBy(() -> attempt.apply(-1)).hasMessageContaining("runId");
     }
@@ -268,6 +339,7 @@ abstract class DialectSuite {
                 .get(0);
         assertThat(List.of(verdict.missing(), verdict.extra(), verdict.different(), verdict.repaired(), verdict.left()))
                 .containsExactly(1L, 1L, 1L, 3L, 0L);
+        assertThat(stored()).containsExactlyInAnyOrderElementsOf(origin.rows("SELECT * FROM t"));
     }
 
     @Test
@@ -290,7 +362,7 @@ abstract class DialectSuite {
                     .to(partner.sink())
                     .atomic(true));
             partner.holdsEachOnce(50);
-            assertThat(stored()).hasSize(50);
+            assertThat(stored()).containsExactlyInAnyOrderElementsOf(origin.rows("SELECT * FROM t"));
         });
     }
 

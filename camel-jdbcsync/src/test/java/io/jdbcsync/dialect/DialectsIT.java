@@ -77,6 +77,12 @@ class DialectsIT {
         boolean cuts(String type) {
             return !type.startsWith("VARBINARY");
         }
+
+        /** Its driver spells a timestamp by way of the JVM's zone, which lacks the hour that summer time skips. */
+        @Override
+        String typedColumns() {
+            return "* REPLACE (CAST(seen AS VARCHAR) AS seen)";
+        }
     }
 
     @Nested
