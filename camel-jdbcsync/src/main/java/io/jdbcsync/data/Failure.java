@@ -8,7 +8,7 @@ public enum Failure {
     DUPLICATE,
     /** The target refuses a value or a row. */
     DATA,
-    /** The source can no longer show the run's moment. */
+    /** The source can no longer show the run's snapshot. */
     SNAPSHOT_LOST,
     /** A mistake in the options that shows without connecting. */
     MISTAKE,

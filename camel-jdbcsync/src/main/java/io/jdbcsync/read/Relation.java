@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table or query, described.
  *
- * @param position that of its wish among the job's
+ * @param position that of its {@link TableSpec} among the job's
  * @param picked the columns that are copied
  */
 record Relation(int position, TableSpec spec, Table all, Table picked) {
