@@ -163,6 +163,13 @@
       <artifactId>japicmp</artifactId>
       <version>0.27.0</version>
       <scope>test</scope>
+      <!-- It would take this from the compiler, which gets it with Camel's model. -->
+      <exclusions>
+        <exclusion>
+          <groupId>jakarta.xml.bind</groupId>
+          <artifactId>jakarta.xml.bind-api</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>

@@ -23,7 +23,7 @@ public final class Plan implements AutoCloseable {
     private final Targets targets;
     private final List<Flow> flows = new ArrayList<>();
     private final Map<List<Object>, Flow> byRows = new HashMap<>();
-    private final Map<Flow, Outcome> outcomes = new IdentityHashMap<>();
+    private final IdentityHashMap<Flow, Outcome> outcomes = new IdentityHashMap<>();
     private final SourceTables sourceTables;
     private @Nullable Outline outline;
 
