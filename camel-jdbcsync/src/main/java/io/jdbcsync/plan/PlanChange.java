@@ -1,11 +1,14 @@
 package io.jdbcsync.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.jdbcsync.data.Type;
 import io.jdbcsync.write.Conversion;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,7 +33,7 @@ record PlanChange(Outline before, Outline now) {
         List<Map<String, String>> unmatched = new ArrayList<>(now.producers());
         for (Map<String, String> old : before.producers()) {
             Optional<Map<String, String>> same = unmatched.stream()
-                    .filter(producer -> producer.get(Outline.PLACE).equals(old.get(Outline.PLACE)))
+                    .filter(producer -> Objects.equals(producer.get(Outline.PLACE), old.get(Outline.PLACE)))
                     .min(Comparator.comparing(producer -> !producer.equals(old)));
             if (same.isEmpty() && (basis == Basis.UNFINISHED_RUN || now.tables().isEmpty())) {
                 conflicts.add("a target has been renamed or taken away");
@@ -102,10 +105,24 @@ record PlanChange(Outline before, Outline now) {
                 .anyMatch(column -> !old.columns().containsKey(column.getKey())
                         || !isSame(old.columns().get(column.getKey()), column.getValue()));
         return !altered
-                && !old.storage().equals(table.storage())
+                && hasMoved(old.storage(), table.storage())
                 && !old.storage().isEmpty()
                 && table.storage()
                         .startsWith(old.storage().substring(0, old.storage().indexOf(':')));
+    }
+
+    /** Storage is a name and a file for the table, and one for each partition. Partitions may come and go. */
+    private static boolean hasMoved(String before, String now) {
+        List<String> old = List.of(before.split(",", -1));
+        List<String> files = List.of(now.split(",", -1));
+        Set<String> known = old.stream().map(PlanChange::owner).collect(toSet());
+        Set<String> kept = Set.copyOf(old);
+        return !old.get(0).equals(files.get(0))
+                || files.stream().anyMatch(file -> known.contains(owner(file)) && !kept.contains(file));
+    }
+
+    private static String owner(String file) {
+        return file.substring(0, file.indexOf(' ') + 1);
     }
 
     boolean isReloaded(String id) {

@@ -153,7 +153,7 @@ public record TargetRules(Plan plan) {
                 .filter(flow -> flow.sink().statement() == null)
                 .collect(groupingBy(Flow::target));
         for (List<Flow> flows : byName.values()) {
-            Map<Job.Destination, Flow> firsts = new IdentityHashMap<>();
+            IdentityHashMap<Job.Destination, Flow> firsts = new IdentityHashMap<>();
             for (Flow flow : flows) {
                 Flow first = firsts.putIfAbsent(flow.destination(), flow);
                 if (first != null) {

@@ -105,6 +105,27 @@ class SafetyIT {
         target.holdsNumbered(25);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReloadedPartitionIsNoticedAndANewOneIsNoObstacle(boolean reloaded) {
+        Db source = Server.POSTGRESQL.fresh(
+                Db.table(true) + " PARTITION BY RANGE (id)",
+                "CREATE TABLE p PARTITION OF t FOR VALUES FROM (0) TO (1000)",
+                "INSERT INTO t SELECT n, 'name ' || n FROM generate_series(1, 100) n",
+                "ANALYZE t");
+        Db target = Db.h2(Db.table(false));
+        Runnable copy = () -> Jobs.copy(source.source("t").splitSize(25).parallelism(1), target.sink());
+        target.failsAt(60, copy);
+        if (reloaded) {
+            source.run("TRUNCATE p", "INSERT INTO t VALUES (1, 'other')");
+            assertThatThrownBy(copy::run).hasMessageContainingAll("reloaded", "--restart");
+        } else {
+            source.run("CREATE TABLE q PARTITION OF t FOR VALUES FROM (1000) TO (2000)");
+            copy.run();
+            target.holdsNumbered(100);
+        }
+    }
+
     @Test
     void aTableThatIsReloadedBeforeTheResumeIsNoticed() {
         Db source = Server.POSTGRESQL.fresh().numbered(100, true);

@@ -20,6 +20,8 @@ import org.postgresql.jdbc.PgResultSet;
 
 /** PostgreSQL's catalog, asked directly: the driver's metadata hides domains, partitions and exact declarations. */
 class PostgresCatalog extends Catalog {
+    private static final String PARTITIONS =
+            "COALESCE((SELECT string_agg(',' || p.oid || ' ' || p.relfilenode, '' ORDER BY p.oid) FROM pg_partition_tree(t.oid) JOIN pg_class p ON p.oid = relid WHERE t.relkind = 'p' AND isleaf), '')";
     private static final String TABLE = "(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
             + " WHERE n.nspname = ? AND c.relname = ? AND c.relkind IN ('r', 'p', 'v', 'm', 'f'))";
 
@@ -116,8 +118,11 @@ class PostgresCatalog extends Catalog {
           SELECT (SELECT description FROM pg_description WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND objoid = t.oid),
             relkind = 'v', %s, relkind = 'r' AND relhassubclass AND EXISTS (SELECT 1 FROM pg_inherits WHERE inhparent = t.oid),
             relhastriggers AND EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid = t.oid AND NOT tgisinternal) OR relhasrules,
-            CASE WHEN relkind <> 'v' THEN oid || ' ' || relfilenode END
-          FROM pg_class t WHERE oid = %s""".formatted(server.version() >= 10 ? "row_security_active(oid)" : "false", TABLE),
+            CASE WHEN relkind <> 'v' THEN oid || ' ' || relfilenode || %s END
+          FROM pg_class t WHERE oid = %s""".formatted(
+                                        server.version() >= 10 ? "row_security_active(oid)" : "false",
+                                        server.version() >= 12 ? PARTITIONS : "''",
+                                        TABLE),
                         row -> table.commented(Session.text(row, 1))
                                 .with(Table.Trait.VIEW, row.getBoolean(2))
                                 .with(Table.Trait.ROW_SECURITY, row.getBoolean(3))
