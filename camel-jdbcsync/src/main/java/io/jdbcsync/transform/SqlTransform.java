@@ -268,6 +268,9 @@ public final class SqlTransform implements Transform {
         private final Object[] ordinals =
                 IntStream.range(0, Batch.capacity(1)).boxed().toArray();
 
+        private Batch batch = new Batch(0, List.of());
+        private @Nullable ResultSet pending;
+
         Pass(Program program, Rows rows) {
             this.program = program;
             getters = program.computed().stream()
@@ -276,6 +279,10 @@ public final class SqlTransform implements Transform {
             source = rows.feed().open();
             try {
                 connection = connect();
+                try (Statement statement = connection.createStatement()) {
+                    // Each row is then computed as it is asked for.
+                    statement.execute("SET LAZY_QUERY_EXECUTION TRUE");
+                }
                 query = connection.prepareStatement(program.sql());
             } catch (SQLException e) {
                 source.close();
@@ -285,15 +292,22 @@ public final class SqlTransform implements Transform {
 
         @Override
         public @Nullable Batch next() {
-            Batch batch = source.next();
             try {
-                return batch == null ? null : run(batch);
+                if (pending == null) {
+                    Batch fresh = source.next();
+                    if (fresh == null) {
+                        return null;
+                    }
+                    batch = fresh;
+                    pending = run();
+                }
+                return take(pending);
             } catch (SQLException e) {
                 throw failure(e);
             }
         }
 
-        private Batch run(Batch batch) throws SQLException {
+        private ResultSet run() throws SQLException {
             query.setObject(
                     1,
                     batch.size() <= ordinals.length
@@ -308,17 +322,26 @@ public final class SqlTransform implements Transform {
                         ObjectVector.of(values.type(), batch.size(), asText ? values::text : values::get)
                                 .values());
             }
+            return query.executeQuery();
+        }
+
+        /** The batch's next rows, up to the weight that bounds memory. */
+        private Batch take(ResultSet result) throws SQLException {
             int[] kept = new int[batch.size()];
             @Nullable Object[][] results = new Object[getters.length][batch.size()];
             int rows = 0;
-            try (ResultSet result = query.executeQuery()) {
-                for (; result.next(); rows++) {
-                    kept[rows] = result.getInt(1);
-                    for (int i = 0; i < getters.length; i++) {
-                        Object value = getters[i].get(result, i + 2);
-                        results[i][rows] = result.wasNull() ? null : value;
-                    }
+            long weight = 0;
+            for (; weight < Piecemeal.BYTES && result.next(); rows++) {
+                kept[rows] = result.getInt(1);
+                for (int i = 0; i < getters.length; i++) {
+                    Object value = getters[i].get(result, i + 2);
+                    results[i][rows] = result.wasNull() ? null : value;
+                    weight += Piecemeal.weight(value);
                 }
+            }
+            if (weight < Piecemeal.BYTES) {
+                result.close();
+                pending = null;
             }
             Batch passed = rows == batch.size() ? batch : batch.take(Arrays.copyOf(kept, rows));
             List<Vector> columns = new ArrayList<>();

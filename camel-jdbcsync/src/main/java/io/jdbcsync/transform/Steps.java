@@ -38,6 +38,8 @@ public final class Steps {
     private enum Trait {
         PLAIN,
         FILTERS,
+        /** May answer only a batch's first rows, so that large results do not pile up. */
+        WIDENS,
         MAKES_INSERTS
     }
 
@@ -53,7 +55,12 @@ public final class Steps {
         @Override
         public Rows apply(Rows rows) {
             Effect made = effect.apply(rows.table());
-            return rows.after(this, made.table(), rows.feed().map(made.change(), trait != Trait.MAKES_INSERTS));
+            return rows.after(
+                    this,
+                    made.table(),
+                    trait == Trait.WIDENS
+                            ? new Piecemeal(rows.feed(), made.change())
+                            : rows.feed().map(made.change(), trait != Trait.MAKES_INSERTS));
         }
     }
 
@@ -152,19 +159,24 @@ public final class Steps {
     /** Adds the column, or replaces the one of its name. */
     public static Transform compute(
             String description, String column, @Nullable Type type, Function<Row, @Nullable Object> value) {
-        return step(description, table -> {
-            Column made = Column.of(
-                    table.find(column) < 0 ? column : table.column(column).name(),
-                    type != null ? type : widened(table.column(column).type()));
-            Cast cast = new Cast(made.type(), null);
-            return put(table, made, () -> {
-                Row.Shape shape = new Row.Shape(table);
-                return batch -> vector(batch, made, row -> {
-                    Object result = value.apply(shape.row(batch, row));
-                    return result == null ? null : cast.apply(result);
-                });
-            });
-        });
+        return new Step(
+                description,
+                table -> {
+                    Column made = Column.of(
+                            table.find(column) < 0
+                                    ? column
+                                    : table.column(column).name(),
+                            type != null ? type : widened(table.column(column).type()));
+                    Cast cast = new Cast(made.type(), null);
+                    return put(table, made, () -> {
+                        Row.Shape shape = new Row.Shape(table);
+                        return batch -> Piecemeal.firstValues(batch, made, row -> {
+                            Object result = value.apply(shape.row(batch, row));
+                            return result == null ? null : cast.apply(result);
+                        });
+                    });
+                },
+                Trait.WIDENS);
     }
 
     /** What a column's own type becomes when its values are computed: its limits no longer hold. */
@@ -276,9 +288,11 @@ public final class Steps {
         return new Effect(new Table(table.name(), columns, indexes, table.comment()), () -> {
             Function<Batch, Vector> make = values.get();
             return batch -> {
-                List<Vector> vectors = new ArrayList<>(batch.columns());
-                place(vectors, at, make.apply(batch));
-                return batch.with(vectors);
+                Vector made = make.apply(batch);
+                Batch rows = batch.slice(0, made.size());
+                List<Vector> vectors = new ArrayList<>(rows.columns());
+                place(vectors, at, made);
+                return rows.with(vectors);
             };
         });
     }
