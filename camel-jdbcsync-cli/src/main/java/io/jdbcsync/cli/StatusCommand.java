@@ -7,6 +7,7 @@ import io.jdbcsync.ledger.RunEntry;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.camel.util.json.JsonObject;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,6 +18,8 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExample:%n",
         footer = "  jdbcsync status --to $MYSQL")
 final class StatusCommand implements Runnable {
+    private static final int SHOWN = 20;
+
     @Option(names = "--to", required = true, paramLabel = "URL", description = "The database that holds the ledger.")
     String url = "";
 
@@ -83,7 +86,11 @@ final class StatusCommand implements Runnable {
         List<List<String>> lines =
                 new ArrayList<>(List.of(List.of("started", "last seen", "state", "chunks", "rows", "job")));
         StringBuilder errors = new StringBuilder();
-        for (RunEntry run : runs) {
+        List<RunEntry> shown = IntStream.range(0, runs.size())
+                .filter(i -> i < SHOWN || runs.get(i).isOpen())
+                .mapToObj(runs::get)
+                .toList();
+        for (RunEntry run : shown) {
             String job = run.label() + (run.name().isEmpty() ? "" : " (" + run.name() + ")");
             String started = run.started().truncatedTo(ChronoUnit.SECONDS).toString();
             lines.add(List.of(
@@ -95,6 +102,10 @@ final class StatusCommand implements Runnable {
                     job));
             errors.append(run.message().isEmpty() ? "" : "\n\nThe run of " + started + " failed: " + run.message());
         }
-        return runs.isEmpty() ? "no run has written to this database" : Console.table(lines) + errors;
+        return runs.isEmpty()
+                ? "no run has written to this database"
+                : Console.table(lines)
+                        + (shown.size() < runs.size() ? "\nolder runs are left out; --json lists more" : "")
+                        + errors;
     }
 }

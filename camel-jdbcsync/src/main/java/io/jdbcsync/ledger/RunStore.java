@@ -23,6 +23,8 @@ import java.util.function.Predicate;
 /** One job's runs, with their plans, the chunks that are done, and the outcomes of two-phase commits. */
 public final class RunStore implements CommitLog {
     private static final int PIECE = 30_000;
+    private static final int KEPT = 100;
+    private static final int LISTED = 1000;
     private static final String RUNS =
             "SELECT job, run_no, run_uid, scope_id, run_name, state, job_label, started, seen, row_count, chunks, chunks_done, message FROM @run";
 
@@ -34,12 +36,17 @@ public final class RunStore implements CommitLog {
         this.job = job;
     }
 
-    /** All jobs' runs, the newest first. */
-    public static List<RunEntry> all(Ledger ledger) {
-        return ledger.exists()
-                ? ledger.ask(session ->
-                        session.query(ledger.sql(RUNS + " ORDER BY started DESC, run_no DESC"), RunStore::entry))
-                : List.of();
+    /** All jobs' unfinished runs and the newest of the others, the newest first. */
+    public static List<RunEntry> newest(Ledger ledger) {
+        if (!ledger.exists()) {
+            return List.of();
+        }
+        String starts = ledger.sql("SELECT started FROM @run ORDER BY started DESC");
+        return ledger.ask(session -> session.query(
+                ledger.sql(RUNS
+                        + " WHERE started >= ? OR state IN ('running', 'failed') ORDER BY started DESC, run_no DESC"),
+                RunStore::entry,
+                session.number(ledger.database().dialect().rowAt(starts, LISTED - 1))));
     }
 
     private static RunEntry entry(ResultSet row) throws SQLException {
@@ -118,6 +125,14 @@ public final class RunStore implements CommitLog {
                     run.scope(),
                     job,
                     run.number() - 1);
+            if (run.number() > KEPT) {
+                // A named run stays, since its name must never be run again.
+                session.update(
+                        ledger.sql(
+                                "DELETE FROM @run WHERE job = ? AND run_no <= ? AND (run_name IS NULL OR run_name = '')"),
+                        job,
+                        run.number() - KEPT);
+            }
             session.update(
                     ledger.sql(
                             "INSERT INTO @run (job, run_no, run_uid, scope_id, run_name, state, job_label, started, seen, row_count, chunks, chunks_done) VALUES (?, ?, ?, ?, ?, 'running', ?, ?, ?, 0, ?, 0)"),

@@ -13,7 +13,7 @@ public final class Status {
 
     /** An open run's rows are counted from its receipts, since its process may have died. */
     public static List<RunEntry> runs(Ledger ledger) {
-        return RunStore.all(ledger).stream()
+        return RunStore.newest(ledger).stream()
                 .map(run -> {
                     long stored = run.isOpen()
                             ? ledger.database()
