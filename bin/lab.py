@@ -111,10 +111,10 @@ class Postgres(Server):
     def pooler(self, stack: contextlib.ExitStack) -> int:
         """PgBouncer in transaction mode, which hands each transaction the next of its sessions. Answers its port."""
         port = free_port()
-        (self.home / "users").write_text(f'"{USER}" "{PASSWORD}"\n')
+        (self.home / "users").write_text(f'"{ADMIN}" "{PASSWORD}"\n')
         (self.home / "pooler.ini").write_text(
             f"[databases]\n* = host=127.0.0.1 port={self.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n"
-            "unix_socket_dir =\nauth_type = md5\nauth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+            f"unix_socket_dir =\nauth_type = md5\nauth_file = users\nauth_user = {ADMIN}\npool_mode = transaction\nserver_round_robin = 1\n"
             "ignore_startup_parameters = extra_float_digits\n")
         process = self.spawn([shutil.which("pgbouncer") or "/usr/sbin/pgbouncer", "pooler.ini"], self.owner)
         stack.callback(process.kill)

@@ -9,6 +9,7 @@ import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Dialects;
 import io.jdbcsync.dialect.Grants;
+import io.jdbcsync.dialect.Locks;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.options.Options;
 import io.jdbcsync.options.Secrets;
@@ -231,19 +232,40 @@ public final class Database implements AutoCloseable {
 
     /** The server's words, with its address. */
     public SyncException failure(SQLException e) {
+        return failure(e, List.of());
+    }
+
+    private SyncException failure(SQLException e, List<TableName> tables) {
         Cancellation.current().check();
         LOG.debug("the driver reports", e);
+        if (SyncException.isOutOfMemory(e)) {
+            return SyncException.of(e);
+        }
         boolean cutOff = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
                 .limit(20)
                 .anyMatch(java.net.SocketException.class::isInstance);
         Failure failure = cutOff ? Failure.TRANSIENT : dialect().failure(e);
-        return new SyncException(failure, address() + ": " + words(e), e)
+        return new SyncException(failure, address() + ": " + holders(e, tables) + words(e), e)
                 .retried(options.connection().getMaxRetries());
+    }
+
+    private String holders(SQLException e, List<TableName> tables) {
+        Locks locks = dialect().locks();
+        if (locks == null || !locks.isTimeout(e)) {
+            return "";
+        }
+        try (Session session = open(Role.LEDGER)) {
+            String holders = locks.holders(session, tables);
+            return holders.isEmpty() ? "" : "waited in vain for a lock; " + holders + ": ";
+        } catch (SQLException unknown) {
+            LOG.debug("could not look up the locks", unknown);
+            return "";
+        }
     }
 
     /** The same, with the GRANT that would help where a right is missing. */
     public SyncException failure(SQLException e, Grants.Access needed) {
-        return dialect().grants().isDenied(e) ? failure(e).advising(advice(needed)) : failure(e);
+        return dialect().grants().isDenied(e) ? failure(e).advising(advice(needed)) : failure(e, needed.tables());
     }
 
     /** What to tell a user who lacks these rights. */

@@ -2,6 +2,8 @@ package io.jdbcsync.data;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A failure whose message is meant for a person: the place, the cause, and what would help. */
@@ -32,6 +34,18 @@ public final class SyncException extends RuntimeException {
         }
         if (cause instanceof SyncException ours) {
             return ours;
+        } else if (cause instanceof OutOfMemoryError) {
+            return new SyncException(
+                    Failure.OTHER,
+                    "Java ran out of memory with a heap of "
+                            + (Runtime.getRuntime().maxMemory() >> 20)
+                            + " MB. Each thread needs up to five times the size of the largest row; give it more, as with JAVA_OPTS=-Xmx2g, or fewer threads",
+                    thrown);
+        } else if (cause instanceof StackOverflowError) {
+            return new SyncException(
+                    Failure.OTHER,
+                    "something is nested too deeply for Java's stack; JAVA_OPTS=-Xss16m allows more",
+                    thrown);
         } else if (cause instanceof ClassNotFoundException) {
             return new SyncException(
                     Failure.OTHER,
@@ -42,6 +56,13 @@ public final class SyncException extends RuntimeException {
                 Failure.OTHER,
                 cause instanceof Error || cause.getMessage() == null ? cause.toString() : cause.getMessage(),
                 thrown);
+    }
+
+    /** Whether the heap was too small, however a driver has wrapped that. */
+    public static boolean isOutOfMemory(Throwable thrown) {
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .limit(30)
+                .anyMatch(OutOfMemoryError.class::isInstance);
     }
 
     public Failure failure() {

@@ -194,6 +194,11 @@ public class Dialect extends Syntax {
         return new Catalog(this);
     }
 
+    /** Null where the holders of locks are not looked up. */
+    public @Nullable Locks locks() {
+        return null;
+    }
+
     public Grants grants() {
         return new Grants(this);
     }

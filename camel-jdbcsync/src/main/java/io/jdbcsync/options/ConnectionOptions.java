@@ -123,6 +123,11 @@ public class ConnectionOptions {
         return socketTimeoutMs != null ? socketTimeoutMs : (int) Math.min(networkTimeoutSec * 1000L, Integer.MAX_VALUE);
     }
 
+    /** The longest wait for a lock, so short that the server's refusal comes before the network's; 0 is no limit. */
+    public int lockMillis() {
+        return timeoutMillis() - timeoutMillis() / 5;
+    }
+
     public int loginMillis() {
         return connectTimeoutMs != null
                 ? connectTimeoutMs

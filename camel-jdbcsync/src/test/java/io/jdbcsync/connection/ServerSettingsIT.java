@@ -45,9 +45,10 @@ class ServerSettingsIT {
     void mySqlWithEverySettingAgainstUs(Server kind, String own) throws IOException {
         String all =
                 "local-infile=1 lower-case-table-names=1 max-error-count=0 default-storage-engine=MyISAM default-tmp-storage-engine=MEMORY"
-                        + " completion-type=CHAIN sql-safe-updates=ON max-join-size=10 autocommit=0 transaction-isolation=SERIALIZABLE ";
+                        + " completion-type=CHAIN max-join-size=10 autocommit=0 transaction-isolation=SERIALIZABLE ";
         try (OwnServer server = new OwnServer(kind, (all + own).split(" "))) {
             Db target = server.fresh();
+            target.admin().run("SET GLOBAL sql_safe_updates = ON");
             takesACopyTwice(target);
             assertThat(Jobs.with(JdbcSync.copy(SOURCE.source("t")).to(target.sink())::plan)
                             .get(0)

@@ -12,6 +12,7 @@ import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Grants;
+import io.jdbcsync.dialect.Locks;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.Reader;
 import io.jdbcsync.dialect.Session;
@@ -39,6 +40,8 @@ public class MySqlDialect extends Dialect {
     // Refused values and rows that come with a general SQL state.
     private static final Set<Integer> REFUSED = Set.of(
             1261, 1262, 1263, 1264, 1265, 1292, 1300, 1364, 1366, 1406, 1416, 1452, 1526, 1644, 3140, 3819, 4025);
+
+    private static final int TOO_BIG_SELECT = 1104;
 
     private boolean mariadb;
     private int version;
@@ -93,6 +96,23 @@ public class MySqlDialect extends Dialect {
 
     @Override
     public Dialect meet(Session session) throws SQLException {
+        try {
+            return learn(session);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != TOO_BIG_SELECT) {
+                throw e;
+            }
+        }
+        // max_join_size holds for the catalog too, and the connection may be the user's own.
+        session.execute("SET sql_big_selects = 1");
+        try {
+            return learn(session);
+        } finally {
+            session.execute("SET sql_big_selects = 0");
+        }
+    }
+
+    private Dialect learn(Session session) throws SQLException {
         String banner = session.text("SELECT VERSION()");
         mariadb = banner.contains("MariaDB");
         version = Integer.parseInt(banner.replaceFirst("\\D.*", ""));
@@ -167,6 +187,14 @@ public class MySqlDialect extends Dialect {
                 "net_read_timeout", String.valueOf(Math.max(seconds, 60)),
                 "net_write_timeout", String.valueOf(Math.max(seconds, 60))));
         variables.putAll(server.neutral());
+        long patience = options().connection().lockMillis() == 0
+                ? seconds
+                : Math.max(1, options().connection().lockMillis() / 1000);
+        for (String limit : List.of("lock_wait_timeout", "innodb_lock_wait_timeout")) {
+            if (server.number(limit, 0) > patience) {
+                variables.put(limit, String.valueOf(patience));
+            }
+        }
         if (mariadb) {
             // MySQL lets only an administrator set it.
             variables.put("max_error_count", "64");
@@ -321,6 +349,11 @@ public class MySqlDialect extends Dialect {
     @Override
     public Types types() {
         return new MySqlTypes(this);
+    }
+
+    @Override
+    public @Nullable Locks locks() {
+        return new MySqlLocks();
     }
 
     @Override

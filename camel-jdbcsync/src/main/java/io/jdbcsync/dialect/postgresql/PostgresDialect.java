@@ -10,6 +10,7 @@ import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Ddl;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Grants;
+import io.jdbcsync.dialect.Locks;
 import io.jdbcsync.dialect.Login;
 import io.jdbcsync.dialect.Reader;
 import io.jdbcsync.dialect.Session;
@@ -152,7 +153,7 @@ public class PostgresDialect extends Dialect {
             settings.put("transaction_timeout", "0");
         }
         if (version >= 10) {
-            settings.put("lock_timeout", "0");
+            settings.put("lock_timeout", String.valueOf(options().connection().lockMillis()));
             settings.put(
                     "idle_in_transaction_session_timeout",
                     String.valueOf(options().connection().timeoutMillis()));
@@ -296,6 +297,11 @@ public class PostgresDialect extends Dialect {
     @Override
     public Types types() {
         return new PostgresTypes(this);
+    }
+
+    @Override
+    public @Nullable Locks locks() {
+        return new PostgresLocks();
     }
 
     @Override
