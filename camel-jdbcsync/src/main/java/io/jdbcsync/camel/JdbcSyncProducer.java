@@ -77,7 +77,7 @@ final class JdbcSyncProducer extends DefaultAsyncProducer {
                 count = writer.write(Message.toRows(bodies.read(exchange, null)));
             }
             exchange.getMessage().setHeader(JdbcSyncConstants.ROW_COUNT, count);
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             SyncException failure = SyncException.of(e);
             transactions.doom(failure);
             exchange.setException(failure);

@@ -65,7 +65,7 @@ final class MessageBatcher implements AutoCloseable {
                     batch.stream().flatMap(one -> one.messages().stream()).toList()));
             batch.forEach(one -> one.exchange().getMessage().setHeader(JdbcSyncConstants.ROW_COUNT, (long)
                     one.messages().size()));
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             if (batch.size() > 1 && SyncException.of(e).failure().isRefusedRow()) {
                 // Only the bad message should fail.
                 batch.forEach(one -> write(List.of(one)));

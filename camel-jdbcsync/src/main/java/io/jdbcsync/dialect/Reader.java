@@ -44,6 +44,11 @@ public class Reader {
                 .collect(joining(", "));
     }
 
+    /** SQL for about the bytes of a text or binary value. */
+    public String size(Column column) {
+        return "OCTET_LENGTH(" + dialect.quote(column.name()) + ")";
+    }
+
     /** @param fetchSize what the user asked for, or 0 */
     public Stream<Batch> read(Session session, String query, List<Column> columns, int fetchSize) throws SQLException {
         ResultSet result = execute(session, query, fetchSize > 0 ? fetchSize : fetchSize(columns));

@@ -114,6 +114,12 @@ public final class Checks {
         replace(
                 !options.isUseKerberos() && options.getKerberosPrincipal() != null,
                 "kerberosPrincipal has no effect without useKerberos=true");
+        replace(
+                !options.isUseKerberos() && options.getKerberosKeytabPath() != null,
+                "kerberosKeytabPath has no effect without useKerberos=true");
+        replace(
+                options.isUseKerberos() && options.getDataSource() != null,
+                "useKerberos has no effect on a dataSource, which logs in by itself");
     }
 
     private static void positive(String option, @Nullable Number value) {

@@ -1,14 +1,17 @@
 package io.jdbcsync.read;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.jdbcsync.connection.Transactions;
 import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Cursor;
 import io.jdbcsync.data.Feed;
+import io.jdbcsync.data.Kind;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Reader;
+import io.jdbcsync.dialect.Session;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +51,21 @@ record ChunkFeed(RunSnapshot snapshot, Scan scan, List<Column> columns, int fetc
                 ? cursor(view ->
                         reader.readRaw(view.session(), scan.fromWhere(view.clause(), List.of()), columns, fetchSize))
                 : null;
+    }
+
+    long largestRow() {
+        String size = columns.stream()
+                .filter(column -> column.type().kind().isText() || column.type().kind() == Kind.BINARY)
+                .map(column -> " + COALESCE(" + scan.dialect().reader().size(column) + ", 0)")
+                .collect(joining("", "SELECT MAX(0", ")"));
+        return transactions.outside(() -> {
+            RunSnapshot.View view = snapshot.view();
+            try (Session session = view.session()) {
+                return session.number(size + scan.fromWhere(view.clause(), List.of()));
+            } catch (SQLException noSuchFunction) {
+                return 0L;
+            }
+        });
     }
 
     private <T> @Nullable Cursor<T> cursor(Opener<T> opener) {

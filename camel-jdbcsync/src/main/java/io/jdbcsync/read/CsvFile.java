@@ -179,6 +179,8 @@ final class CsvFile implements TablePlan {
                 }
             } catch (UncheckedIOException | SyncException e) {
                 throw failure(e, options).at("line " + line);
+            } catch (OutOfMemoryError e) {
+                throw SyncException.of(e).at("line " + line + ", a row of " + rowLength + " characters or more");
             }
             Batch batch = Batch.of(table.columns(), rows);
             return rows.isEmpty()

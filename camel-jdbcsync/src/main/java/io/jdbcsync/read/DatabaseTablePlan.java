@@ -279,6 +279,11 @@ public final class DatabaseTablePlan implements TablePlan {
     }
 
     @Override
+    public long largestRow(int chunk) {
+        return chunk(chunk).largestRow();
+    }
+
+    @Override
     public String explanation() {
         return split.why();
     }

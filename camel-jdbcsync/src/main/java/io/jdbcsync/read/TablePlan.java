@@ -35,6 +35,11 @@ public interface TablePlan {
 
     Feed feed(int chunk);
 
+    /** The bytes of the chunk's largest row, at the cost of reading it on the server; 0 if that cannot be told. */
+    default long largestRow(int chunk) {
+        return 0;
+    }
+
     /** How it is cut, and why. */
     String explanation();
 

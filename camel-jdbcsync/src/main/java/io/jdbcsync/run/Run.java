@@ -238,7 +238,9 @@ public final class Run implements AutoCloseable {
         } catch (SyncException e) {
             throw cancellation.isCancelled()
                     ? Cancellation.stopped()
-                    : e.at(part(table).name());
+                    : explained(e, table, task).at(part(table).name());
+        } catch (OutOfMemoryError e) {
+            throw explained(SyncException.of(e), table, task).at(part(table).name());
         } finally {
             progress.record(new Progress.Span(
                     part(table).name(),
@@ -248,6 +250,17 @@ public final class Run implements AutoCloseable {
                     Instant.now(),
                     Math.max(rows, 0),
                     rows >= 0));
+        }
+    }
+
+    private SyncException explained(SyncException failure, TablePlan table, Task task) {
+        try {
+            long bytes = SyncException.isOutOfMemory(failure)
+                    ? cancellation.govern(() -> table.largestRow(task.chunk()))
+                    : 0;
+            return bytes == 0 ? failure : failure.advising("The chunk's largest row has " + bytes + " bytes.");
+        } catch (SyncException unknown) {
+            return failure;
         }
     }
 

@@ -61,7 +61,7 @@ final class LoadStream extends InputStream {
                     rows += batch.size();
                 }
             }
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             failure = e;
             ended = true;
         }

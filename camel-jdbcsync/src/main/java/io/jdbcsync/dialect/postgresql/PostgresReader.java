@@ -107,6 +107,11 @@ class PostgresReader extends Reader {
     }
 
     @Override
+    public String size(Column column) {
+        return "octet_length(" + dialect.quote(column.name()) + (column.type().kind() == Kind.BINARY ? ")" : "::text)");
+    }
+
+    @Override
     public String rawFormat(List<Column> columns) {
         return dialect.options().connection().isUseCopyStatement() ? binaryFormat(columns) : "";
     }
