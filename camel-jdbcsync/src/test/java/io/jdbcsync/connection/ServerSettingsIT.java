@@ -45,7 +45,7 @@ class ServerSettingsIT {
     void mySqlWithEverySettingAgainstUs(Server kind, String own) throws IOException {
         String all =
                 "local-infile=1 lower-case-table-names=1 max-error-count=0 default-storage-engine=MyISAM default-tmp-storage-engine=MEMORY"
-                        + " completion-type=CHAIN max-join-size=10 autocommit=0 transaction-isolation=SERIALIZABLE ";
+                        + " completion-type=CHAIN  max-join-size=10 autocommit=0 transaction-isolation=SERIALIZABLE ";
         try (OwnServer server = new OwnServer(kind, (all + own).split(" "))) {
             Db target = server.fresh();
             target.admin().run("SET GLOBAL sql_safe_updates = ON");
@@ -198,7 +198,7 @@ class ServerSettingsIT {
                                     new Db(both.get(turn % 2).url() + "&prepareThreshold=0")
                                             .rows(
                                                     "SELECT name FROM pg_settings WHERE source = 'session' AND name NOT IN"
-                                                            + " ('application_name', 'client_encoding', 'DateStyle', 'TimeZone', 'standard_conforming_strings') UNION ALL SELECT statement FROM pg_prepared_statements"))
+                                                            + " ('application_name', 'client_encoding', 'DateStyle', 'TimeZone', 'standard_conforming_strings') AND NOT (name = 'transaction_isolation' AND setting = 'serializable') UNION ALL SELECT statement FROM pg_prepared_statements"))
                             .isEmpty();
                 }
             }

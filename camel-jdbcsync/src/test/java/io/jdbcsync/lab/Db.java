@@ -144,6 +144,10 @@ public record Db(String url, Map<String, String> options, String adminUrl) {
     public List<String> rows(String... statements) {
         try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
+            if (url.matches("jdbc:(mysql|mariadb):.*")) {
+                // Some tests set the server's max_join_size low.
+                statement.execute("SET sql_big_selects = 1");
+            }
             for (int i = 0; i < statements.length - 1; i++) {
                 statement.execute(statements[i]);
             }

@@ -70,6 +70,10 @@ public class MySqlDialect extends Dialect {
         } else {
             login.url(login.url().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:"));
             login.driver("org.mariadb.jdbc:mariadb-java-client", MARIADB_DRIVER, MYSQL_DRIVER, "com.mysql.jdbc.Driver");
+            if (server.logsStatements()) {
+                // MariaDB cannot log its driver's bulk command as a statement.
+                login.prefer("useBulkStmtsForInserts", false);
+            }
         }
         keepValuesWhole(login);
     }
@@ -119,6 +123,10 @@ public class MySqlDialect extends Dialect {
         exactCollation = session.text(
                 "SELECT COLLATION_NAME FROM information_schema.COLLATIONS WHERE COLLATION_NAME IN ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') ORDER BY 1 DESC");
         server = Variables.of(session, "SHOW VARIABLES");
+        if (mariadb && server.logsStatements() && options().connection().getDataSource() != null) {
+            notice(
+                    "the server logs statements, so with MariaDB's driver the dataSource needs useBulkStmtsForInserts=false");
+        }
         if (server.isOn("wsrep_load_data_splitting")) {
             // It would commit every 10,000 rows, apart from the chunk's receipt.
             loadsData = false;
