@@ -8,6 +8,7 @@ import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Index;
 import io.jdbcsync.data.Kind;
+import io.jdbcsync.data.RowKind;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
@@ -102,17 +103,24 @@ public final class Rejects {
                         own, Feed.of(List.of(batch)), batch.size() < 100 ? Set.of(Load.Trait.FEW) : traits));
         if (refusal == null) {
             return;
-        } else if (batch.size() > 1) {
-            sift(session, target, batch.slice(0, batch.size() / 2), traits, rejected);
-            sift(session, target, batch.slice(batch.size() / 2, batch.size()), traits, rejected);
+        }
+        // Half of an update would be a delete.
+        int middle = batch.size() / 2 + (isPair(batch, batch.size() / 2 - 1) ? 1 : 0);
+        if (middle > 0 && middle < batch.size()) {
+            sift(session, target, batch.slice(0, middle), traits, rejected);
+            sift(session, target, batch.slice(middle, batch.size()), traits, rejected);
             return;
         }
         check(++rejected.count, refusal);
-        Reject reject = setAside(session, source.columnNames(), batch, refusal);
+        Reject reject = setAside(session, source.columnNames(), batch.slice(batch.size() - 1, batch.size()), refusal);
         if (rejected.samples.size() < SAMPLES) {
             rejected.samples.add(new Reject(
                     reject.row().substring(0, Math.min(reject.row().length(), 1000)), reject.reason()));
         }
+    }
+
+    private static boolean isPair(Batch batch, int row) {
+        return row >= 0 && batch.kind(row) == RowKind.UPDATE_BEFORE && batch.kind(row + 1) == RowKind.UPDATE_AFTER;
     }
 
     /** Puts one row into the reject table. */
