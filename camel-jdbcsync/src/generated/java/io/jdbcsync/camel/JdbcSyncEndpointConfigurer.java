@@ -126,6 +126,8 @@ public class JdbcSyncEndpointConfigurer extends PropertyConfigurerSupport implem
         case "multiTableSinkReplica": target.getSink().setMultiTableSinkReplica(property(camelContext, java.lang.Integer.class, value)); return true;
         case "networktimeoutsec":
         case "networkTimeoutSec": target.getConnection().setNetworkTimeoutSec(property(camelContext, int.class, value)); return true;
+        case "onend":
+        case "onEnd": target.getSource().setOnEnd(property(camelContext, java.lang.String.class, value)); return true;
         case "oracleinsertmode":
         case "oracleInsertMode": target.getSink().setOracleInsertMode(property(camelContext, java.lang.String.class, value)); return true;
         case "parallelism": target.getSource().setParallelism(property(camelContext, java.lang.Integer.class, value)); return true;
@@ -337,6 +339,8 @@ public class JdbcSyncEndpointConfigurer extends PropertyConfigurerSupport implem
         case "multiTableSinkReplica": return java.lang.Integer.class;
         case "networktimeoutsec":
         case "networkTimeoutSec": return int.class;
+        case "onend":
+        case "onEnd": return java.lang.String.class;
         case "oracleinsertmode":
         case "oracleInsertMode": return java.lang.String.class;
         case "parallelism": return java.lang.Integer.class;
@@ -549,6 +553,8 @@ public class JdbcSyncEndpointConfigurer extends PropertyConfigurerSupport implem
         case "multiTableSinkReplica": return target.getSink().getMultiTableSinkReplica();
         case "networktimeoutsec":
         case "networkTimeoutSec": return target.getConnection().getNetworkTimeoutSec();
+        case "onend":
+        case "onEnd": return target.getSource().getOnEnd();
         case "oracleinsertmode":
         case "oracleInsertMode": return target.getSink().getOracleInsertMode();
         case "parallelism": return target.getSource().getParallelism();

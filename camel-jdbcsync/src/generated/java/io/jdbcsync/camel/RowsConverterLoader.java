@@ -52,6 +52,14 @@ public final class RowsConverterLoader implements TypeConverterLoader, CamelCont
                 }
                 return answer;
             });
+        addTypeConverter(registry, java.lang.String.class, io.jdbcsync.data.Rows.class, false,
+            (type, exchange, value) -> {
+                Object answer = io.jdbcsync.camel.RowsConverter.toString((io.jdbcsync.data.Rows) value);
+                if (false && answer == null) {
+                    answer = Void.class;
+                }
+                return answer;
+            });
         addTypeConverter(registry, java.util.Iterator.class, io.jdbcsync.data.Rows.class, false,
             (type, exchange, value) -> {
                 Object answer = io.jdbcsync.camel.RowsConverter.toIterator((io.jdbcsync.data.Rows) value);
@@ -62,7 +70,7 @@ public final class RowsConverterLoader implements TypeConverterLoader, CamelCont
             });
         addTypeConverter(registry, java.util.List.class, io.jdbcsync.data.Rows.class, false,
             (type, exchange, value) -> {
-                Object answer = io.jdbcsync.camel.RowsConverter.toList((io.jdbcsync.data.Rows) value);
+                Object answer = io.jdbcsync.camel.RowsConverter.toList((io.jdbcsync.data.Rows) value, exchange);
                 if (false && answer == null) {
                     answer = Void.class;
                 }

@@ -1,15 +1,24 @@
 package io.jdbcsync.camel;
 
+import io.jdbcsync.connection.Cancellation;
+import io.jdbcsync.data.Rows;
 import io.jdbcsync.plan.Job;
+import io.jdbcsync.plan.Planner;
+import io.jdbcsync.run.Delivery;
+import io.jdbcsync.run.Dispatcher;
 import io.jdbcsync.run.Forecast;
 import io.jdbcsync.run.Forecaster;
+import io.jdbcsync.run.Progress;
+import io.jdbcsync.run.Run;
 import io.jdbcsync.run.Verdict;
+import io.jdbcsync.schema.Sink;
 import io.jdbcsync.transform.Transform;
 import io.jdbcsync.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.ProcessorDefinition;
@@ -53,6 +62,47 @@ public final class Copy {
                 sinks.forEach(steps::to);
             }
         };
+    }
+
+    /** Copies now, with no route, and returns when the targets are finished. It may be called again and again. */
+    public Progress run(CamelContext context) {
+        Job job = job(context);
+        Progress progress = new Progress();
+        Planner.Unfinished unfinished =
+                job.options().isRestart() ? Planner.Unfinished.ABANDON : Planner.Unfinished.RESUME;
+        try {
+            return job.transactions()
+                    .outside(() -> new Cancellation(job.threads()).govern(() -> {
+                        try (Run run = Run.open(job, new Planner(job), progress, unfinished)) {
+                            if (run != null) {
+                                run.complete(new Dispatcher(run, delivery -> deliver(job, delivery))::work);
+                            }
+                            return progress;
+                        }
+                    }));
+        } finally {
+            progress.end();
+        }
+    }
+
+    private void deliver(Job job, Delivery delivery) {
+        Supplier<Boolean> write = () -> {
+            Rows rows = Transform.applyAll(transforms, delivery.rows());
+            List<Sink> all = job.sinks();
+            for (int i = 0; i < all.size(); i++) {
+                Sink sink = all.get(i);
+                delivery.write(
+                        sink,
+                        (int) all.stream().limit(i).filter(sink::resembles).count(),
+                        rows);
+            }
+            return true;
+        };
+        if (atomic) {
+            delivery.atomically(write);
+        } else {
+            write.get();
+        }
     }
 
     /** What a run would create and read. Nothing is written. */

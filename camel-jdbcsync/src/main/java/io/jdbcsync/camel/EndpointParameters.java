@@ -1,5 +1,7 @@
 package io.jdbcsync.camel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.jdbcsync.data.SyncException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -7,11 +9,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Expression;
+import org.apache.camel.support.LRUCacheFactory;
 import org.apache.camel.support.builder.ExpressionBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** Options on their way to an endpoint. They pass through no URI, so no value needs escaping and none is logged. */
 public abstract class EndpointParameters<B> {
     private static final AtomicInteger COUNT = new AtomicInteger();
+
+    // AdviceWith keeps only the URI of a builder.
+    private static final Map<String, EndpointParameters<?>> BY_URI = LRUCacheFactory.newLRUSoftCache(1000);
 
     private final Map<String, Object> values = new LinkedHashMap<>();
     private int number = COUNT.incrementAndGet();
@@ -45,7 +52,15 @@ public abstract class EndpointParameters<B> {
     }
 
     public final String getRawUri() {
-        return "jdbcsync://auto?endpoint=" + number;
+        String uri = "jdbcsync://auto?endpoint=" + number;
+        BY_URI.put(uri, this);
+        return uri;
+    }
+
+    /** Null unless a builder with this URI is still as it was. */
+    static @Nullable Endpoint recall(CamelContext context, String uri) {
+        EndpointParameters<?> builder = BY_URI.get(uri);
+        return builder != null && builder.getRawUri().equals(uri) ? builder.create(context) : null;
     }
 
     public final Endpoint resolve(CamelContext context) {
@@ -56,7 +71,8 @@ public abstract class EndpointParameters<B> {
         try {
             Endpoint endpoint = create(context);
             context.addEndpoint(getRawUri(), endpoint);
-            return endpoint;
+            // An interceptor or a mock may have wrapped it.
+            return requireNonNullElse(context.hasEndpoint(getRawUri()), endpoint);
         } catch (Exception e) {
             throw SyncException.of(e);
         }
@@ -88,7 +104,8 @@ public abstract class EndpointParameters<B> {
     }
 
     public final <T extends Endpoint> T resolve(CamelContext context, Class<T> type) {
-        return type.cast(resolve(context));
+        Endpoint endpoint = resolve(context);
+        return type.cast(type.isInstance(endpoint) ? endpoint : JdbcSyncEndpoint.behind(endpoint));
     }
 
     public final Expression expr(CamelContext context) {

@@ -1,11 +1,14 @@
 package io.jdbcsync.camel;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.ledger.Ledger;
 import io.jdbcsync.ledger.RunEntry;
 import io.jdbcsync.run.Progress;
 import io.jdbcsync.run.Status;
 import io.jdbcsync.schema.Sink;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -13,6 +16,7 @@ import java.util.stream.Stream;
 import javax.sql.CommonDataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Route;
+import org.apache.camel.spi.SupervisingRouteController;
 
 /** The way in: the route DSL, and the state of running jobs. */
 public final class JdbcSync {
@@ -40,7 +44,7 @@ public final class JdbcSync {
         return new Copy(source);
     }
 
-    /** All runs that the sink's database has a ledger of, the newest first. */
+    /** The unfinished runs and the newest thousand in the ledger of the sink's database, the newest first. */
     public static List<RunEntry> status(CamelContext context, SinkBuilder sink) {
         Sink found = sink.resolve(context, JdbcSyncEndpoint.class).sink();
         return Status.runs(new Ledger(found.database(), found.options().getLedgerSchema()));
@@ -52,16 +56,58 @@ public final class JdbcSync {
     }
 
     /**
-     * Waits until each route that begins with jdbcsync has ended its first run.
+     * Waits until each route that begins with jdbcsync has ended its first run, but not for one that waits to be started by hand.
      *
      * @throws SyncException with the first failure
      */
     public static List<Progress> await(CamelContext context) {
-        List<CompletableFuture<Progress>> runs =
-                consumers(context).map(JdbcSyncConsumer::first).toList();
+        List<CompletableFuture<Progress>> runs = routes(context)
+                .filter(route -> !isHeldBack(route))
+                .map(JdbcSync::first)
+                .toList();
+        join(CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new)));
+        return runs.stream().map(CompletableFuture::join).toList();
+    }
+
+    /**
+     * Waits until this route has ended the first run since its last start.
+     *
+     * @throws SyncException with that run's failure
+     */
+    public static Progress await(CamelContext context, String routeId) {
+        return join(first(routes(context)
+                .filter(route -> route.getId().equals(routeId))
+                .findFirst()
+                .orElseThrow(
+                        () -> SyncException.mistake("no route with the id " + routeId + " begins with jdbcsync"))));
+    }
+
+    /** The context lists a supervised route only once it has been started. */
+    private static Stream<Route> routes(CamelContext context) {
+        Collection<Route> supervised = context.getRouteController() instanceof SupervisingRouteController supervisor
+                ? supervisor.getControlledRoutes()
+                : List.of();
+        return Stream.concat(supervised.stream(), context.getRoutes().stream())
+                .distinct()
+                .filter(route -> JdbcSyncEndpoint.behind(route.getEndpoint()) != null);
+    }
+
+    private static boolean isHeldBack(Route route) {
+        return !(route.getRouteController() instanceof SupervisingRouteController)
+                && !first(route).isDone()
+                && route.getCamelContext()
+                        .getRouteController()
+                        .getRouteStatus(route.getId())
+                        .isStopped();
+    }
+
+    private static CompletableFuture<Progress> first(Route route) {
+        return requireNonNull(JdbcSyncEndpoint.behind(route.getEndpoint())).first();
+    }
+
+    private static <T> T join(CompletableFuture<T> outcome) {
         try {
-            CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new)).join();
-            return runs.stream().map(CompletableFuture::join).toList();
+            return outcome.join();
         } catch (CompletionException e) {
             throw SyncException.of(e);
         }
@@ -74,7 +120,8 @@ public final class JdbcSync {
 
     /** Whether the route begins with jdbcsync, and ends by itself. */
     public static boolean runsOnce(Route route) {
-        return route.getEndpoint() instanceof JdbcSyncEndpoint endpoint && !endpoint.isScheduled();
+        JdbcSyncEndpoint endpoint = JdbcSyncEndpoint.behind(route.getEndpoint());
+        return endpoint != null && !endpoint.isScheduled();
     }
 
     static Stream<JdbcSyncConsumer> consumers(CamelContext context) {

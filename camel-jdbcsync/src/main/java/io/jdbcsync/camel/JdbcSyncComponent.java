@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.spi.CamelEvent;
+import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.TransactedPolicy;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
@@ -32,8 +34,19 @@ public class JdbcSyncComponent extends DefaultComponent {
     private @Nullable Transactions transactions;
     private @Nullable ExecutorService executor;
 
+    @Metadata(
+            autowired = true,
+            description =
+                    "The database of each endpoint that has no url or dataSource. The registry's only one is taken by default.")
+    private @Nullable DataSource dataSource;
+
     @Override
     protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
+        Endpoint built = parameters.containsKey("endpoint") ? EndpointParameters.recall(getCamelContext(), uri) : null;
+        if (built != null) {
+            parameters.clear();
+            return built;
+        }
         join();
         JdbcSyncEndpoint endpoint = new JdbcSyncEndpoint(uri, this);
         endpoint.setDatabaseType(remaining.isEmpty() ? "auto" : remaining);
@@ -51,7 +64,19 @@ public class JdbcSyncComponent extends DefaultComponent {
         } catch (org.apache.camel.PropertyBindingException e) {
             throw OptionNames.badValue(e.getPropertyName(), e.getValue());
         }
+        if (endpoint.getConnection().getUrl() == null
+                && endpoint.getConnection().getDataSource() == null) {
+            endpoint.getConnection().setDataSource(dataSource);
+        }
         return endpoint;
+    }
+
+    public @Nullable DataSource getDataSource() {
+        return dataSource;
+    }
+
+    public void setDataSource(@Nullable DataSource dataSource) {
+        this.dataSource = dataSource;
     }
 
     Endpoint endpoint(String key, Map<String, Object> parameters) throws Exception {
@@ -81,6 +106,7 @@ public class JdbcSyncComponent extends DefaultComponent {
                     .bind("PROPAGATION_REQUIRED", TransactedPolicy.class, new ChunkPolicy(this::transactions));
         }
         context.getManagementStrategy().addEventNotifier(handledFailures);
+        context.getCamelContextExtension().addInterceptStrategy(new Marshalling());
     }
 
     synchronized Transactions transactions() {

@@ -3,6 +3,7 @@ package io.jdbcsync.camel;
 import static java.util.Objects.requireNonNull;
 
 import io.jdbcsync.connection.Cancellation;
+import io.jdbcsync.data.Rows;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Login;
@@ -13,14 +14,15 @@ import io.jdbcsync.run.Delivery;
 import io.jdbcsync.run.Dispatcher;
 import io.jdbcsync.run.Progress;
 import io.jdbcsync.run.Run;
+import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
+import org.apache.camel.ProducerTemplate;
 import org.apache.camel.support.ScheduledPollConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,11 +35,14 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     private final JdbcSyncEndpoint endpoint;
     private final Source source;
     private final ReentrantLock running = new ReentrantLock();
-    private final CompletableFuture<Progress> first = new CompletableFuture<>();
+
     private volatile Progress progress = new Progress();
     private volatile Cancellation cancellation;
     private volatile @Nullable RouteShape shape;
     private volatile @Nullable SyncException failure;
+    private volatile boolean paused;
+    private volatile boolean cutShort;
+    private volatile boolean lostPieces;
     private Planner.Unfinished unfinished;
     private Runnable removeMeters = () -> {};
 
@@ -52,8 +57,15 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
 
     @Override
     protected void doStart() throws Exception {
-        shape = new RouteShape(endpoint, getRoute());
-        job().check();
+        endpoint.starting();
+        paused = false;
+        try {
+            shape = new RouteShape(endpoint, getRouteId());
+            job().check();
+        } catch (SyncException e) {
+            endpoint.first().completeExceptionally(e);
+            throw e;
+        }
         cancellation = new Cancellation(endpoint.component().threads());
         if (Login.find("io.micrometer.core.instrument.MeterRegistry") != null) {
             removeMeters = Meters.register(endpoint.getCamelContext(), this);
@@ -79,6 +91,8 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
         running.lock();
         try {
             progress = current;
+            cutShort = false;
+            lostPieces = false;
             // A failure cancels too, and the next scheduled run needs a fresh one.
             cancellation = cancellation.isCancelled() && isRunAllowed() && !isSuspendingOrSuspended()
                     ? new Cancellation(endpoint.component().threads())
@@ -86,13 +100,17 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
             cancellation.govern(() -> run(current, crew));
             current.end();
             failure = null;
-            first.complete(current);
+            announce(current);
+            endpoint.first().complete(current);
             LOG.debug("copied {} rows in {}", current.rows(), current.elapsed());
             return current;
         } catch (RuntimeException | Error e) {
             current.end();
             failure = SyncException.of(e);
-            first.completeExceptionally(failure);
+            cutShort = paused;
+            if (!cutShort) {
+                endpoint.first().completeExceptionally(failure);
+            }
             throw failure;
         } finally {
             running.unlock();
@@ -113,6 +131,23 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
                 run.complete(crew.apply(run));
             }
             return true;
+        } finally {
+            // A row that is dead-lettered at every poll must not keep newer rows back. Pieces are upserted, so a new
+            // run is safe.
+            if (lostPieces && job.destinations().size() == 1 && job.options().getRunId() == null) {
+                unfinished = Planner.Unfinished.ABANDON;
+            }
+        }
+    }
+
+    private void announce(Progress ended) {
+        String uri = endpoint.getSource().getOnEnd();
+        if (uri != null) {
+            try (ProducerTemplate template = endpoint.getCamelContext().createProducerTemplate()) {
+                template.sendBodyAndHeader(uri, ended, JdbcSyncConstants.RUN_ID, ended.runId());
+            } catch (IOException | RuntimeException e) {
+                throw SyncException.of(e).at("the run is done, but onEnd failed");
+            }
         }
     }
 
@@ -132,19 +167,25 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
                 throw exchange.getException();
             } else if (exchange.isRollbackOnly() || exchange.isRollbackOnlyLast()) {
                 delivery.handled(new SyncException("the route marked the chunk for rollback"));
-            } else if (exchange.getProperty(Exchange.EXCEPTION_CAUGHT) instanceof Throwable caught) {
+            } else if (exchange.getProperty(Exchange.EXCEPTION_CAUGHT) instanceof Throwable caught
+                    && (Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled())
+                            || !delivery.hasReachedAll())) {
+                // A redelivery that has succeeded leaves this property behind too.
                 delivery.handled(caught);
+            }
+            if (delivery.isDiverted()) {
+                lostPieces = lostPieces || delivery.isInPieces();
+            } else if (delivery.isEmpty()) {
+                requireNonNull(shape)
+                        .behindSplit()
+                        .forEach(sink -> delivery.writePiece(
+                                sink, sink, () -> List.of(Rows.of(delivery.lastShape(), List.of()))));
             }
         } catch (Exception e) {
             throw SyncException.of(e);
         } finally {
             releaseExchange(exchange, false);
         }
-    }
-
-    /** The outcome of the first run. */
-    CompletableFuture<Progress> first() {
-        return first;
     }
 
     Progress progress() {
@@ -160,8 +201,28 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
     /** Camel suspends a consumer and then waits for its exchanges, so the cancelling begins here. */
     @Override
     protected void doSuspend() throws Exception {
+        paused = true;
         cancellation.cancel();
         super.doSuspend();
+    }
+
+    /** The scheduler has counted the poll that was cut short, and may have no other to give. */
+    @Override
+    protected void doResume() throws Exception {
+        super.doResume();
+        endpoint.component().threads().detach("resume", () -> {
+            running.lock();
+            try {
+                paused = false;
+                if (cutShort) {
+                    poll();
+                }
+            } catch (SyncException e) {
+                getExceptionHandler().handleException(e);
+            } finally {
+                running.unlock();
+            }
+        });
     }
 
     @Override
@@ -170,7 +231,7 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
         if (running.tryLock(6, TimeUnit.SECONDS)) {
             running.unlock();
         }
-        first.completeExceptionally(Cancellation.stopped());
+        endpoint.first().completeExceptionally(Cancellation.stopped());
         removeMeters.run();
         endpoint.component().release(this);
         super.doStop();

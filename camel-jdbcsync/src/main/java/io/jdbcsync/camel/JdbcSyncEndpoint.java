@@ -2,6 +2,7 @@ package io.jdbcsync.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.options.Checks;
 import io.jdbcsync.options.ConnectionOptions;
@@ -12,14 +13,19 @@ import io.jdbcsync.options.SourceOptions;
 import io.jdbcsync.read.DatabaseSource;
 import io.jdbcsync.read.FolderSource;
 import io.jdbcsync.read.Source;
+import io.jdbcsync.run.Progress;
 import io.jdbcsync.schema.Design;
 import io.jdbcsync.schema.Sink;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
+import org.apache.camel.PollingConsumer;
 import org.apache.camel.Processor;
 import org.apache.camel.Producer;
+import org.apache.camel.spi.InterceptSendToEndpoint;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
@@ -56,6 +62,7 @@ public class JdbcSyncEndpoint extends ScheduledPollEndpoint {
     private Set<String> given = Set.of();
     private @Nullable Sink checked;
     private @Nullable RowSteps steps;
+    private CompletableFuture<Progress> first = new CompletableFuture<>();
 
     public JdbcSyncEndpoint(String uri, JdbcSyncComponent component) {
         super(uri, component);
@@ -78,6 +85,34 @@ public class JdbcSyncEndpoint extends ScheduledPollEndpoint {
         JdbcSyncConsumer consumer = new JdbcSyncConsumer(this, processor, newSource());
         configureConsumer(consumer);
         return consumer;
+    }
+
+    @Override
+    public PollingConsumer createPollingConsumer() {
+        throw SyncException.mistake(
+                "pollEnrich, poll and ConsumerTemplate cannot take chunks, which would count as done before they are written; begin a route with jdbcsync, or call Copy.run");
+    }
+
+    /** Ours, however often an interceptor or a mock has wrapped it; null for any other. */
+    static @Nullable JdbcSyncEndpoint behind(Endpoint endpoint) {
+        return endpoint instanceof InterceptSendToEndpoint intercepted
+                ? behind(intercepted.getOriginalEndpoint())
+                : endpoint instanceof JdbcSyncEndpoint ours ? ours : null;
+    }
+
+    /** The outcome of the first run since the route's last start. A route under a controller has no consumer to ask yet. */
+    synchronized CompletableFuture<Progress> first() {
+        return first;
+    }
+
+    synchronized void starting() {
+        first = first.isDone() ? new CompletableFuture<>() : first;
+    }
+
+    @Override
+    protected void doShutdown() throws Exception {
+        first().completeExceptionally(Cancellation.stopped());
+        super.doShutdown();
     }
 
     @Override

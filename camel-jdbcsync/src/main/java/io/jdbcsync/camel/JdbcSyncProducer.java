@@ -53,6 +53,13 @@ final class JdbcSyncProducer extends DefaultAsyncProducer {
     public boolean process(Exchange exchange, AsyncCallback callback) {
         try {
             Object body = exchange.getIn().getBody();
+            LentRows.check(exchange);
+            if (exchange.isTransacted()
+                    && !transactions.isActive()
+                    && exchange.getProperty(JdbcSyncConstants.DELIVERY) == null) {
+                throw new SyncException(
+                        "the route is transacted, but not by JTA, so its rollback would not undo these rows; bind a jakarta.transaction.TransactionManager, or write outside the transaction");
+            }
             long count;
             if (body instanceof Rows rows && rows.origin() instanceof Delivery delivery) {
                 if (batcher != null) {

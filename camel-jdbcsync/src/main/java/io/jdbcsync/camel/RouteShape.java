@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
-import org.apache.camel.Route;
 import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.DynamicRouterDefinition;
 import org.apache.camel.model.EnrichDefinition;
@@ -33,6 +32,7 @@ import org.apache.camel.model.SendDefinition;
 import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.TransactedDefinition;
 import org.apache.camel.model.WireTapDefinition;
+import org.apache.camel.spi.InterceptSendToEndpoint;
 import org.apache.camel.support.CamelContextHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -64,19 +64,30 @@ final class RouteShape {
     private final Map<String, Integer> repeats = new HashMap<>();
     private final Set<Job.Trait> traits = EnumSet.noneOf(Job.Trait.class);
     private final Deque<RouteDefinition> path = new ArrayDeque<>();
-    private String name = "";
+    private final List<Sink> behindSplit = new ArrayList<>();
+    private final Deque<String> around = new ArrayDeque<>();
+    private final String name;
 
-    RouteShape(JdbcSyncEndpoint from, @Nullable Route route) {
+    RouteShape(JdbcSyncEndpoint from, String routeId) {
         this.from = from;
         context = from.getCamelContext();
-        if (route != null && route.getRoute() instanceof RouteDefinition definition) {
-            name = definition.hasCustomIdAssigned() ? definition.getId() : "";
-            enter(definition, new ArrayList<>(), null);
+        // A route forgets its own definition once it has started, and may start again.
+        RouteDefinition definition =
+                context.getCamelContextExtension().getContextPlugin(Model.class).getRouteDefinition(routeId);
+        if (definition == null) {
+            throw SyncException.mistake("a jdbcsync consumer must begin a route, which tells it where its chunks go");
         }
+        name = definition.hasCustomIdAssigned() ? definition.getId() : "";
+        enter(definition, new ArrayList<>(), null);
     }
 
     Map<String, Integer> repeats() {
         return repeats;
+    }
+
+    /** The producers with a deleting save mode that every row of a chunk reaches, but only as a piece. */
+    List<Sink> behindSplit() {
+        return behindSplit;
     }
 
     Job job(Source source) {
@@ -155,12 +166,14 @@ final class RouteShape {
         boolean inLine = Set.of("transacted", "pipeline", "step").contains(kind);
         List<Transform> inner = inLine ? transforms : new ArrayList<>(transforms);
         int before = destinations.size();
+        around.push(kind);
         for (ProcessorDefinition<?> child : children(step)) {
             visit(
                     child,
                     kind.equals("multicast") || kind.equals("choice") ? new ArrayList<>(transforms) : inner,
                     later);
         }
+        around.pop();
         if (destinations.size() > before && kind.matches("onException|onCompletion")) {
             // Not every chunk passes those producers.
             traits.add(Job.Trait.OPAQUE);
@@ -237,6 +250,9 @@ final class RouteShape {
                 || context.hasComponent(scheme) instanceof JdbcSyncComponent;
         Endpoint endpoint =
                 !ours ? null : given != null ? given : CamelContextHelper.getMandatoryEndpoint(context, uri);
+        if (endpoint instanceof InterceptSendToEndpoint intercepted) {
+            endpoint = intercepted.isSkip() ? null : JdbcSyncEndpoint.behind(intercepted);
+        }
         RowSteps steps = endpoint instanceof JdbcSyncEndpoint transform ? transform.steps() : null;
         if (steps != null) {
             transforms.addAll(steps.transforms());
@@ -250,6 +266,11 @@ final class RouteShape {
                             .filter(destination -> destination.sink().resembles(sink))
                             .count());
             destinations.add(new Job.Destination(sink, List.copyOf(transforms)));
+            if (sink.options().deletes()
+                    && around.contains("split")
+                    && around.stream().allMatch(kind -> kind.matches("split|pipeline|step|multicast|transacted"))) {
+                behindSplit.add(sink);
+            }
         } else if (!Set.of("log", "mock").contains(scheme)) {
             traits.add(Job.Trait.OPAQUE);
         }

@@ -4,7 +4,9 @@ import io.jdbcsync.apply.Debezium;
 import io.jdbcsync.data.Message;
 import io.jdbcsync.data.Row;
 import io.jdbcsync.data.Rows;
+import io.jdbcsync.data.Table;
 import io.jdbcsync.dialect.Types;
+import io.jdbcsync.run.Delivery;
 import io.jdbcsync.transform.SqlTransform;
 import io.jdbcsync.transform.Steps;
 import io.jdbcsync.transform.Transform;
@@ -99,10 +101,14 @@ public final class RowSteps implements Processor {
     public void process(Exchange exchange) {
         Object body = exchange.getIn().getBody();
         if (body instanceof Rows rows) {
+            LentRows.check(exchange);
             exchange.getIn().setBody(Transform.applyAll(transforms(), rows));
             return;
         }
-        List<Rows> parts = Message.toRows(new Bodies(new Debezium((table, column) -> null)).read(exchange, null));
+        Table chunk = exchange.getProperty(JdbcSyncConstants.DELIVERY) instanceof Delivery delivery
+                ? delivery.lastShape()
+                : null;
+        List<Rows> parts = Message.toRows(new Bodies(new Debezium((table, column) -> null)).read(exchange, chunk));
         List<Rows> changed = parts.stream()
                 .map(rows -> Transform.applyAll(transforms(), rows))
                 .toList();

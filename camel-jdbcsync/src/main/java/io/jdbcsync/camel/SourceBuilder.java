@@ -163,4 +163,8 @@ public final class SourceBuilder extends SideBuilder<SourceBuilder> implements E
     public SourceBuilder delimiter(String value) {
         return set("delimiter", value);
     }
+
+    public SourceBuilder onEnd(String value) {
+        return set("onEnd", value);
+    }
 }

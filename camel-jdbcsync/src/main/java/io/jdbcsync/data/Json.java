@@ -2,6 +2,9 @@ package io.jdbcsync.data;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
@@ -21,6 +24,17 @@ public final class Json {
             return Jsoner.deserialize(text);
         } catch (DeserializationException e) {
             throw SyncException.mistake(what + " is not JSON: there is a fault near character " + e.getPosition());
+        }
+    }
+
+    /** Any number of values, as in JSON lines. */
+    public static List<?> parseAll(String text, String what) {
+        try {
+            return text.isEmpty() ? List.of() : Jsoner.deserializeMany(new StringReader(text));
+        } catch (DeserializationException e) {
+            throw SyncException.mistake(what + " is not JSON: there is a fault near character " + e.getPosition());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -2,6 +2,10 @@ package io.jdbcsync.data;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -11,6 +15,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Map;
@@ -69,7 +74,7 @@ public final class Values {
         } else if (value instanceof java.sql.Date date) {
             return date.toLocalDate();
         } else if (value instanceof java.sql.Time time) {
-            return time.toLocalTime();
+            return time.toLocalTime().withNano(Math.floorMod(time.getTime(), 1000) * 1_000_000);
         } else if (value instanceof java.util.Date moment) {
             return moment.toInstant().atOffset(ZoneOffset.UTC);
         } else if (value instanceof Instant moment) {
@@ -78,8 +83,34 @@ public final class Values {
             return moment.toOffsetDateTime();
         } else if (value instanceof Map || value instanceof Collection) {
             return Jsoner.serialize(value);
+        } else if (value instanceof Object[] items) {
+            return Jsoner.serialize(Arrays.asList(items));
+        } else if (value instanceof ByteBuffer buffer) {
+            byte[] bytes = new byte[buffer.remaining()];
+            buffer.duplicate().get(bytes);
+            return bytes;
         }
-        return typeOf(value).kind() == Kind.TEXT ? value.toString() : value;
+        return value instanceof String || typeOf(value).kind() != Kind.TEXT ? value : other(value);
+    }
+
+    private static Object other(Object value) {
+        try {
+            if (value instanceof Clob clob) {
+                return clob.length() == 0 ? "" : clob.getSubString(1, Math.toIntExact(clob.length()));
+            } else if (value instanceof Blob blob) {
+                return blob.length() == 0 ? new byte[0] : blob.getBytes(1, Math.toIntExact(blob.length()));
+            }
+        } catch (SQLException e) {
+            throw SyncException.of(e);
+        }
+        String text = value.toString();
+        if (text.startsWith(value.getClass().getName() + "@")) {
+            throw new SyncException(
+                    Failure.DATA,
+                    "a " + value.getClass().getTypeName() + " has no text to store; convert it first",
+                    null);
+        }
+        return text;
     }
 
     /** The widest type of a value in its Java form. */

@@ -1,6 +1,7 @@
 package io.jdbcsync.options;
 
 import io.jdbcsync.data.SyncException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,6 +79,12 @@ public final class Checks {
                 !sink.isReceipts() && sink.getLedgerSchema() != null,
                 "receipts=false keeps no ledger in the target, so ledgerSchema cannot apply");
         positive("maxCommitAttempts", sink.getMaxCommitAttempts());
+        for (String name : Arrays.asList(options.connection().getTable(), sink.getRejectTable())) {
+            refuse(
+                    name != null && name.replaceAll("\\$\\{\\w+(:[^}]*)?}", "").contains("${"),
+                    "a table's name takes placeholders such as ${table_name}, and no expression: " + name
+                            + "; toD evaluates those");
+        }
         replace(
                 Boolean.FALSE.equals(sink.getIsExactlyOnce()),
                 "isExactlyOnce=false is replaced: every row is written once anyway");

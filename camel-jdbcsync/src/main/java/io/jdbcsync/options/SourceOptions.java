@@ -18,22 +18,16 @@ public class SourceOptions {
     @UriParam(label = "consumer", description = "A filter over every table and query, beginning with WHERE.")
     private @Nullable String whereCondition;
 
-    @UriParam(
-            label = "consumer",
-            description = "Chunks at work at once. By default the number of cores, and at least 2.")
+    @UriParam(label = "consumer", description = "Chunks at work at once. By default the cores, and at least 2.")
     private @Nullable Integer parallelism;
 
-    @UriParam(
-            label = "consumer",
-            description = "The rows aimed at in a chunk. By default chunks are sized for throughput.")
+    @UriParam(label = "consumer", description = "The rows aimed at in a chunk. By default, sized for throughput.")
     private @Nullable Integer splitSize;
 
     @UriParam(label = "consumer", description = "The number of chunks for each table, in place of splitSize.")
     private @Nullable Integer partitionNum;
 
-    @UriParam(
-            label = "consumer",
-            description = "The column to cut by. By default the primary key, or else a unique key.")
+    @UriParam(label = "consumer", description = "The column to cut by. By default the primary or a unique key.")
     private @Nullable String partitionColumn;
 
     @UriParam(label = "consumer", description = "The least value of the split key that is read.")
@@ -53,6 +47,9 @@ public class SourceOptions {
             description =
                     "Names the job, which is otherwise known by its databases, tables, columns, filters and transforms.")
     private @Nullable String jobName;
+
+    @UriParam(label = "consumer", description = "An endpoint that gets the Progress of each finished run.")
+    private @Nullable String onEnd;
 
     @UriParam(
             label = "consumer",
@@ -287,6 +284,14 @@ public class SourceOptions {
 
     public void setSnapshot(@Nullable Boolean snapshot) {
         this.snapshot = snapshot;
+    }
+
+    public @Nullable String getOnEnd() {
+        return onEnd;
+    }
+
+    public void setOnEnd(@Nullable String onEnd) {
+        this.onEnd = onEnd;
     }
 
     public @Nullable String getJobName() {

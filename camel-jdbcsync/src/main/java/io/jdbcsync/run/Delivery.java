@@ -32,9 +32,11 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
     private final Map<List<Object>, List<Object>> written = new ConcurrentHashMap<>();
     private final AtomicInteger receipts = new AtomicInteger();
     private final AtomicLong rows = new AtomicLong();
+    private final AtomicLong read = new AtomicLong();
 
     private volatile @Nullable Throwable handled;
     private volatile boolean over;
+    private volatile boolean inPieces;
     private volatile Table lastShape;
 
     Delivery(Run run, TablePlan tablePlan, int chunk) {
@@ -48,6 +50,7 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
         Feed counted = run.throttled(tablePlan.feed(chunk)).watched(count -> {
             run.cancellation().check();
             run.part(tablePlan).read.addAndGet(count);
+            read.addAndGet(count);
         });
         return new Rows(tablePlan.table(), counted, this);
     }
@@ -103,6 +106,7 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
 
     /** Writes rows that a splitter or a converter took out of the chunk. They have no receipt, so the target needs a key. */
     public long writePiece(Sink sink, Object piece, Supplier<List<Rows>> bodies) {
+        inPieces = true;
         return attempt(List.of(sink, piece), () -> {
             long count = 0;
             for (Rows body : bodies.get()) {
@@ -141,9 +145,28 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
         }
     }
 
-    /** Notes a failure that an error handler has taken, which may have kept the rows from their producers. */
+    /** Notes a failure that a handler has taken, in whichever branch. It leaves the chunk undone. */
     public void handled(Throwable failure) {
         handled = failure;
+    }
+
+    public boolean isDiverted() {
+        return handled != null || !unwritten.isEmpty();
+    }
+
+    public boolean isInPieces() {
+        return inPieces && written.isEmpty();
+    }
+
+    /** Whether the table was taken apart, and had no row. */
+    public boolean isEmpty() {
+        return tablePlan.chunks() == 1 && !cursors.isEmpty() && read.get() == 0;
+    }
+
+    public boolean hasReachedAll() {
+        return !written.isEmpty()
+                && !run.job().is(Job.Trait.DYNAMIC)
+                && written.size() >= run.job().destinations().size();
     }
 
     @Override
@@ -169,10 +192,7 @@ public final class Delivery implements Rows.Origin, AutoCloseable {
             throw failure;
         }
         Throwable diverted = handled;
-        if (diverted != null
-                && (written.isEmpty()
-                        || run.job().is(Job.Trait.DYNAMIC)
-                        || written.size() < run.job().destinations().size())) {
+        if (diverted != null) {
             throw SyncException.of(diverted);
         }
         return rows.get();
