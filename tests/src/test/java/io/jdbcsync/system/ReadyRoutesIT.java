@@ -163,4 +163,27 @@ class ReadyRoutesIT {
                 back.sink());
         assertThat(Shop.rows(back, "amt")).isEqualTo(Shop.ALL);
     }
+
+    @Test
+    void bytesAndTimesPassTheDataFormatsOnACronSchedule() throws IOException {
+        source.run(
+                "CREATE TABLE v (b bytea, t timestamp)",
+                "INSERT INTO v VALUES (decode('01ff', 'hex'), '2024-03-10 02:30:00.5')");
+        Path route = Files.writeString(folder.resolve("cron.yaml"), """
+        - route:
+            from:
+              uri: jdbcsync:auto
+              parameters: {url: "RAW({{source}})", table: v, scheduler: quartz, scheduler.cron: "0/2 * * * * ?"}
+              steps:
+                - multicast:
+                    steps:
+                      - pipeline: {steps: [{marshal: {csv: {}}}, {to: {uri: "file:.?fileName=v.csv&tempPrefix=_"}}]}
+                      - pipeline: {steps: [{marshal: {json: {}}}, {to: {uri: "file:.?fileName=v.json&tempPrefix=_"}}]}
+        """);
+        try (Program program = run(route)) {
+            program.until(() -> Files.exists(folder.resolve("v.json")));
+        }
+        assertThat(folder.resolve("v.csv")).hasContent("01ff,2024-03-10T02:30:00.500");
+        assertThat(folder.resolve("v.json")).hasContent("[{\"b\":\"Af8=\",\"t\":\"2024-03-10 02:30:00.5\"}]");
+    }
 }
