@@ -8,6 +8,7 @@ import io.jdbcsync.run.Delivery;
 import io.jdbcsync.run.Dispatcher;
 import io.jdbcsync.run.Forecast;
 import io.jdbcsync.run.Forecaster;
+import io.jdbcsync.run.PoolShare;
 import io.jdbcsync.run.Progress;
 import io.jdbcsync.run.Run;
 import io.jdbcsync.run.Verdict;
@@ -73,7 +74,8 @@ public final class Copy {
         try {
             return job.transactions()
                     .outside(() -> new Cancellation(job.threads()).govern(() -> {
-                        try (Run run = Run.open(job, new Planner(job), progress, unfinished)) {
+                        try (PoolShare share = PoolShare.take(job);
+                                Run run = Run.open(job, new Planner(job), progress, unfinished)) {
                             if (run != null) {
                                 run.complete(new Dispatcher(run, delivery -> deliver(job, delivery))::work);
                             }

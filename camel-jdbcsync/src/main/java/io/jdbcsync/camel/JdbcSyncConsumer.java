@@ -12,6 +12,7 @@ import io.jdbcsync.plan.Planner;
 import io.jdbcsync.read.Source;
 import io.jdbcsync.run.Delivery;
 import io.jdbcsync.run.Dispatcher;
+import io.jdbcsync.run.PoolShare;
 import io.jdbcsync.run.Progress;
 import io.jdbcsync.run.Run;
 import java.io.IOException;
@@ -97,7 +98,11 @@ final class JdbcSyncConsumer extends ScheduledPollConsumer {
             cancellation = cancellation.isCancelled() && isRunAllowed() && !isSuspendingOrSuspended()
                     ? new Cancellation(endpoint.component().threads())
                     : cancellation;
-            cancellation.govern(() -> run(current, crew));
+            cancellation.govern(() -> {
+                try (PoolShare share = PoolShare.take(job())) {
+                    return run(current, crew);
+                }
+            });
             current.end();
             failure = null;
             announce(current);

@@ -3,6 +3,7 @@ package io.jdbcsync.connection;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
@@ -19,6 +20,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -182,6 +184,13 @@ public final class Database implements AutoCloseable {
 
     private int timeoutMillis() {
         return options.connection().timeoutMillis();
+    }
+
+    /** The application's pool, if it is one that tells its size. */
+    public Optional<HikariDataSource> hikari() {
+        return options.connection().getDataSource() instanceof HikariDataSource pool
+                ? Optional.of(pool)
+                : Optional.empty();
     }
 
     boolean isBorrowed() {

@@ -410,7 +410,7 @@ public final class Run implements AutoCloseable {
         if (alone && job.options().getParallelism() != null && job.options().getParallelism() > 1) {
             LOG.warn("parallelism is replaced by 1: the target takes one writer at a time");
         }
-        return alone ? 1 : job.options().threads();
+        return alone ? 1 : PoolShare.threads(job);
     }
 
     private TablePlan table(Task task) {

@@ -3,6 +3,7 @@ package io.jdbcsync.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.jdbcsync.lab.Db;
 import io.jdbcsync.lab.Jobs;
 import io.jdbcsync.lab.Server;
@@ -10,6 +11,7 @@ import io.jdbcsync.run.Progress;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.AdviceWith;
 import org.apache.camel.builder.LambdaRouteBuilder;
@@ -183,5 +185,28 @@ class LifecycleIT {
         context.start();
         assertThatThrownBy(() -> context.createConsumerTemplate().receive(chunks().resolve(context), 100))
                 .hasStackTraceContaining("cannot take chunks");
+    }
+
+    @Test
+    void tenRoutesShareOnePoolOfTheDefaultSize() throws Exception {
+        target.run(
+                "INSERT INTO t SELECT n, 'name ' || n FROM generate_series(1, 100) n",
+                "ALTER TABLE t ADD PRIMARY KEY (id)");
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(target.url());
+            start(route -> IntStream.range(0, 10)
+                    .forEach(i -> route.from(JdbcSync.source(pool)
+                                    .table("t")
+                                    .splitSize(10)
+                                    .parallelism(16)
+                                    .maxRetries(0))
+                            .to(JdbcSync.sink(pool).table("t" + i).maxRetries(0))));
+            assertThat(JdbcSync.await(context))
+                    .extracting(Progress::rows)
+                    .hasSize(10)
+                    .containsOnly(100L);
+            context.stop();
+        }
+        assertThat(target.rows("SELECT * FROM t9")).hasSize(100);
     }
 }
