@@ -9,6 +9,7 @@ import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Cursor;
 import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Kind;
+import io.jdbcsync.data.SyncException;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.Reader;
 import io.jdbcsync.dialect.Session;
@@ -105,15 +106,28 @@ record ChunkFeed(RunSnapshot snapshot, Scan scan, List<Column> columns, int fetc
             try {
                 T item = ended ? null : stream.next();
                 if (item == null && !ended) {
-                    snapshot.check(view);
-                    ended = true;
+                    // A host's pool forbids a new statement inside the writer's transaction.
+                    ended = transactions.outside(this::checked);
                     close();
                 }
                 return item;
             } catch (SQLException e) {
-                close();
-                throw snapshot.failure(view, e).at("reading");
+                throw failure(e);
             }
+        }
+
+        private boolean checked() {
+            try {
+                snapshot.check(view);
+                return true;
+            } catch (SQLException e) {
+                throw failure(e);
+            }
+        }
+
+        private SyncException failure(SQLException e) {
+            close();
+            return snapshot.failure(view, e).at("reading");
         }
 
         @Override
