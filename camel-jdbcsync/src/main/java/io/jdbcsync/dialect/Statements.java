@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a user's SQL does, as far as a parser tells. Whatever it cannot parse gets the cautious answer. */
 public final class Statements {
-    private static final int LONGEST = 100_000;
     private static final int DEEPEST = 30;
     private static final Pattern NAME = Pattern.compile("(?:(?:\"[^\"]++\"|`[^`]++`|[\\p{L}\\p{N}_$]++)\\.?){1,3}");
     private static final Set<String> PURE = Set.of(
@@ -51,14 +50,15 @@ public final class Statements {
     public record Selection(String table, String condition) {}
 
     private static Optional<net.sf.jsqlparser.statement.Statement> parse(String sql) {
-        if (sql.isBlank() || sql.length() > LONGEST || CCJSqlParserUtil.getNestingDepth(sql) > DEEPEST) {
+        if (sql.isBlank() || SqlLimits.passedBy(sql) != null || CCJSqlParserUtil.getNestingDepth(sql) > DEEPEST) {
             return Optional.empty();
         }
         try {
             List<net.sf.jsqlparser.statement.Statement> all = CCJSqlParserUtil.newParser(sql)
                     .withAllowComplexParsing(CCJSqlParserUtil.getNestingDepth(sql) <= 4)
                     .Statements();
-            return all.size() == 1 ? Optional.of(all.get(0)) : Optional.empty();
+            // Printing recurses more deeply than parsing, so it is tried here.
+            return all.size() == 1 && !all.get(0).toString().isEmpty() ? Optional.of(all.get(0)) : Optional.empty();
         } catch (ParseException | RuntimeException | StackOverflowError vendorsOwn) {
             return Optional.empty();
         }

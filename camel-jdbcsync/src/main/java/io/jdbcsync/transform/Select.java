@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.dialect.Parameters;
+import io.jdbcsync.dialect.SqlLimits;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -24,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * @param table the name by which its expressions may call the rows
  */
 record Select(List<Item> items, String table, @Nullable String where) {
-    private static final int LONGEST = 100_000;
-    private static final int DEEPEST = 60;
     private static final Pattern ACROSS_ROWS =
             Pattern.compile("(?i)\\b(select\\b|over\\s*\\(|rownum\\b|row_number\\s*\\()");
 
@@ -37,9 +36,9 @@ record Select(List<Item> items, String table, @Nullable String where) {
             @Nullable String alias) {}
 
     static Select parse(String sql) {
-        if (sql.length() > LONGEST || CCJSqlParserUtil.getNestingDepth(sql) > DEEPEST) {
-            throw SyncException.mistake("a transform may have " + LONGEST + " characters and " + DEEPEST
-                    + " levels of parentheses at most");
+        String limit = SqlLimits.passedBy(sql);
+        if (limit != null) {
+            throw SyncException.mistake("a transform may have " + limit + " at most");
         }
         try {
             CCJSqlParser parser =
@@ -56,6 +55,9 @@ record Select(List<Item> items, String table, @Nullable String where) {
                             .limit(2)
                             .map(String::strip)
                             .collect(joining(" ")));
+        } catch (StackOverflowError e) {
+            // A chain of a kind that the limits do not count.
+            throw SyncException.mistake("the transform nests too deeply to be read");
         }
         throw refusal("anything but one SELECT");
     }
