@@ -56,7 +56,7 @@ final class CamelFolder implements Folder {
     private CamelFolder(CamelContext context, String url, ConnectionOptions options) {
         Matcher parts = URI_PARTS.matcher(url);
         if (!parts.matches()) {
-            throw SyncException.mistake(Secrets.mask(url) + " is not a folder");
+            throw SyncException.mistake(Secrets.maskUrl(url) + " is not a folder");
         }
         this.context = context;
         this.options = options;
@@ -121,11 +121,12 @@ final class CamelFolder implements Folder {
             }
             return files;
         } catch (Exception e) {
-            throw new SyncException(
-                    Failure.OTHER,
-                    address() + ": " + Secrets.mask(SyncException.of(e).getMessage()),
-                    e);
+            throw new SyncException(Failure.OTHER, words(e), Secrets.mask(e));
         }
+    }
+
+    private String words(Exception e) {
+        return Secrets.mask(address() + ": " + SyncException.of(e).getMessage());
     }
 
     /** A filter that takes nothing sees every file. */
@@ -174,8 +175,7 @@ final class CamelFolder implements Folder {
                 }
             };
         } catch (Exception e) {
-            throw new IOException(
-                    address() + ": " + Secrets.mask(SyncException.of(e).getMessage()));
+            throw new IOException(words(e));
         }
     }
 }

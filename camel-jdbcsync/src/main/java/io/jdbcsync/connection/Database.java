@@ -60,7 +60,8 @@ public final class Database implements AutoCloseable {
         void run(Session session) throws SQLException;
     }
 
-    private record Met(Dialect dialect, Pools pools, String address, TableName here, Threads.Ticker watchdog) {}
+    private record Met(
+            Dialect dialect, Pools pools, String address, String idAddress, TableName here, Threads.Ticker watchdog) {}
 
     /** @param name the dialect's, or {@code auto} */
     public Database(String name, Options options, Threads threads) {
@@ -88,14 +89,14 @@ public final class Database implements AutoCloseable {
         }
         String url = options.connection().getUrl();
         Dialect dialect = guess(url);
-        String address = url == null ? "the data source" : dialect.address(url);
+        String address = url == null ? "the data source" : dialect.address(Secrets.maskUrl(url));
         try {
             Connector connector = new Connector(dialect, options);
             try (Session session = new Session(connector.plain(), Pools::discard)) {
                 if (url == null) {
                     url = requireNonNullElse(session.connection().getMetaData().getURL(), "jdbc:unknown");
                     dialect = guess(url);
-                    address = dialect.address(url);
+                    address = dialect.address(Secrets.maskUrl(url));
                 }
                 dialect = Dialects.recognise(dialect, dialect.banner(session)).meet(session);
                 checkMode(dialect);
@@ -103,14 +104,16 @@ public final class Database implements AutoCloseable {
                 Met fresh = new Met(
                         dialect,
                         new Pools(dialect, new Connector(dialect, options), threads),
-                        Secrets.mask(dialect.address(url)),
+                        Secrets.maskByShape(dialect.address(Secrets.maskUrl(url))),
+                        Secrets.maskByShape(dialect.address(url)),
                         here,
                         threads.every("watchdog", 1000, this::abortStuck));
                 met = fresh;
                 return fresh;
             }
         } catch (SQLException e) {
-            throw new SyncException(Failure.OTHER, Secrets.mask(address) + ": cannot connect: " + words(e), e);
+            throw new SyncException(
+                    Failure.OTHER, Secrets.maskByShape(address) + ": cannot connect: " + words(e), Secrets.mask(e));
         }
     }
 
@@ -141,6 +144,11 @@ public final class Database implements AutoCloseable {
     /** Where it is, without credentials. */
     public String address() {
         return met().address();
+    }
+
+    /** The address for digests only: where a password before the host has a ; or ?, ids hold a part of it. */
+    public String idAddress() {
+        return met().idAddress();
     }
 
     /** The connection's own database and schema. */
@@ -292,10 +300,8 @@ public final class Database implements AutoCloseable {
                 .strip();
         Throwable cause = e.getCause();
         if (cause instanceof IOException && cause.getMessage() != null && !words.contains(cause.getMessage())) {
-            words += " (" + cause.getMessage() + ")";
+            words += " (" + Secrets.mask(cause.getMessage()) + ")";
         }
-        String password = options.connection().getPassword();
-        words = password == null || password.length() < 6 ? words : words.replace(password, "xxxxxx");
         return words.lines()
                 .limit(6)
                 .map(line -> line.length() > 400 ? line.substring(0, 400) + "..." : line)

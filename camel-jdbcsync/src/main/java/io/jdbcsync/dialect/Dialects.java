@@ -35,7 +35,7 @@ public final class Dialects {
     public static Dialect forUrl(String url) {
         String typed = url.toLowerCase(Locale.ROOT);
         if (!typed.startsWith("jdbc:")) {
-            throw SyncException.mistake("a JDBC URL begins with jdbc:, and this one does not: " + Secrets.mask(url));
+            throw SyncException.mistake("a JDBC URL begins with jdbc:, and this one does not: " + Secrets.maskUrl(url));
         }
         return all().stream()
                 .filter(dialect ->

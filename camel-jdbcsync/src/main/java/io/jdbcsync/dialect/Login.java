@@ -102,9 +102,16 @@ public final class Login {
     }
 
     public Connection connect() throws SQLException {
-        Connection connection = driver().connect(url, (Properties) properties.clone());
+        Driver driver = driver();
+        Connection connection;
+        try {
+            connection = driver.connect(url, (Properties) properties.clone());
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            // Some drivers stumble over a URL, and quote the piece at which they did.
+            throw new SQLException("the driver does not understand the URL: " + e.getMessage(), e);
+        }
         if (connection == null) {
-            throw SyncException.mistake("the driver does not understand the URL " + Secrets.mask(url));
+            throw SyncException.mistake("the driver does not understand the URL " + Secrets.maskUrl(url));
         }
         return connection;
     }
@@ -125,7 +132,7 @@ public final class Login {
         }
         String wanted = named != null && !drivers.contains(named)
                 ? named
-                : artifact.isEmpty() ? "for " + Secrets.mask(url) : artifact;
+                : artifact.isEmpty() ? "for " + Secrets.maskUrl(url) : artifact;
         String folder = System.getProperty("jdbcsync.drivers");
         throw SyncException.mistake("the JDBC driver " + wanted + " is missing: "
                 + (folder == null ? "add it to the class path" : "put its jar in " + folder));

@@ -26,7 +26,7 @@ public record Provenance(String address, String lineage, String table, String fi
     /** The rows that also pass this filter. */
     public Provenance filtered(String given) {
         // The ledger stores no secret.
-        String more = Secrets.mask(given).equals(given) ? given : UNKNOWN + Names.digest(given);
+        String more = Secrets.maskByShape(given).equals(given) ? given : UNKNOWN + Names.digest(given);
         if (filter.isEmpty() || more.isEmpty()) {
             return new Provenance(address, lineage, table, filter + more);
         }

@@ -276,6 +276,7 @@ public final class RunStore implements CommitLog {
 
     /** One try, since the cause of a failure may be this very database. A closed run stays as it is. */
     public void end(RunEntry run, RunEntry.State state, long rows, String message) {
+        String masked = Secrets.mask(message);
         ledger.database()
                 .once(
                         Database.Role.LEDGER,
@@ -284,7 +285,7 @@ public final class RunStore implements CommitLog {
                                         "UPDATE @run SET state = ?, row_count = ?, message = ?, seen = ? WHERE job = ? AND run_no = ? AND state IN ('running', 'failed')"),
                                 state.word(),
                                 rows,
-                                Secrets.mask(message.substring(0, Math.min(message.length(), 1000)))
+                                masked.substring(0, Math.min(masked.length(), 1000))
                                         .replace("\0", ""),
                                 System.currentTimeMillis(),
                                 job,

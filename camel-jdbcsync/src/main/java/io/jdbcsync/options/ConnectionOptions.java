@@ -139,6 +139,7 @@ public class ConnectionOptions {
     }
 
     public void setUrl(@Nullable String url) {
+        Secrets.note("url", url);
         this.url = url;
     }
 
@@ -155,6 +156,7 @@ public class ConnectionOptions {
     }
 
     public void setUsername(@Nullable String username) {
+        Secrets.note("username", username);
         this.username = username;
     }
 
@@ -163,6 +165,7 @@ public class ConnectionOptions {
     }
 
     public void setPassword(@Nullable String password) {
+        Secrets.note("password", password);
         this.password = password;
     }
 
@@ -211,6 +214,9 @@ public class ConnectionOptions {
     }
 
     public void setProperties(@Nullable Map<String, Object> properties) {
+        if (properties != null) {
+            properties.forEach(Secrets::note);
+        }
         this.properties = properties;
     }
 

@@ -96,7 +96,7 @@ public record Job(
     private String identity(Sink sink) {
         boolean home = ledger != null
                 && ledger.database().address().equals(sink.database().address());
-        return Names.digest(home ? "" : sink.database().address(), sink.identity());
+        return Names.digest(home ? "" : sink.database().idAddress(), sink.identity());
     }
 
     public String label() {

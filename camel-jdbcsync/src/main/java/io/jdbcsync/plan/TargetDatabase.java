@@ -70,7 +70,7 @@ public final class TargetDatabase {
         } else {
             store = home == null
                     ? null
-                    : new TargetStore(home, Names.digest(jobId, database.address()), database.address());
+                    : new TargetStore(home, Names.digest(jobId, database.idAddress()), database.address());
         }
     }
 

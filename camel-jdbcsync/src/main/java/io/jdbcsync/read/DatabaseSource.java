@@ -55,7 +55,7 @@ public final class DatabaseSource implements Source {
     @Override
     public List<@Nullable Object> identity() {
         return Arrays.asList(
-                database.address(),
+                database.idAddress(),
                 database.here().database(),
                 database.here().schema(),
                 specIds().stream().sorted().toList(),
