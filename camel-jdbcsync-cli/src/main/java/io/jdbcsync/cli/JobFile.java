@@ -1,9 +1,14 @@
 package io.jdbcsync.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.jdbcsync.cli.seatunnel.ConfJob;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
+import io.jdbcsync.options.Secrets;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,13 +16,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.apache.camel.support.PluginHelper;
-import org.apache.camel.support.ResourceHelper;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A job file with its variables. */
 final class JobFile {
+    private static final int LARGEST = 1 << 20;
+
     @Parameters(paramLabel = "FILE", description = "The route or job.")
     Path path = Path.of("");
 
@@ -50,7 +55,7 @@ final class JobFile {
                 context.getPropertiesComponent().addOverrideProperty("env." + variable.getKey(), variable.getValue());
                 known = known.replaceAll("\\{\\{env:(" + Pattern.quote(variable.getKey()) + ")(?=[:}])", "{{env.$1");
             }
-            PluginHelper.getRoutesLoader(context).loadRoutes(ResourceHelper.fromString("route.yaml", known));
+            new YamlFile(known).addTo(context);
         };
     }
 
@@ -71,8 +76,13 @@ final class JobFile {
     }
 
     String text() {
-        try {
-            return Files.readString(path).replaceFirst("^\uFEFF", "");
+        variables.forEach(Secrets::note);
+        try (InputStream in = Files.newInputStream(path)) {
+            byte[] bytes = in.readNBytes(LARGEST + 1);
+            if (bytes.length > LARGEST) {
+                throw SyncException.mistake(path + ": a job file may have 1 MB at most");
+            }
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceFirst("^\uFEFF", "");
         } catch (CharacterCodingException e) {
             throw SyncException.mistake(path + ": it is not UTF-8 text");
         } catch (IOException e) {

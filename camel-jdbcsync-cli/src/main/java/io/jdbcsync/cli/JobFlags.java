@@ -5,6 +5,7 @@ import io.jdbcsync.camel.JdbcSync;
 import io.jdbcsync.camel.SinkBuilder;
 import io.jdbcsync.camel.SourceBuilder;
 import io.jdbcsync.data.SyncException;
+import io.jdbcsync.options.Secrets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -109,6 +110,7 @@ final class JobFlags {
                 return list ? before + "," + now : now;
             });
         }
+        options.forEach(Secrets::note);
         return options;
     }
 

@@ -2,6 +2,8 @@ package io.jdbcsync.cli;
 
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
+import io.jdbcsync.options.Secrets;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -57,13 +59,37 @@ public final class Main {
         System.exit(code);
     }
 
+    /** The parser would quote what it cannot place, and that may be a password. */
+    static String words(CommandLine.ParameterException mistake, List<String> given) {
+        if (mistake instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String first = unmatched.getUnmatched().get(0);
+            int index = given.indexOf(first);
+            if (first.matches("(?s)--?[a-zA-Z].*")
+                    && (index < 1 || !Secrets.mayBeIn(given.get(index - 1)) || Secrets.isNamedIn(first))) {
+                String flag = first.replaceFirst("(?s)^(--[\\w-]+|-.).*", "$1");
+                return "Unknown option: '" + flag + "'"
+                        + (Secrets.isNamedIn(flag)
+                                ? "; passwords go in JDBCSYNC_SOURCE_PASSWORD and JDBCSYNC_SINK_PASSWORD"
+                                : "");
+            }
+            return index == 0 && first.matches("[a-z-]+")
+                    ? "there is no command " + first
+                    : "argument " + (index + 1) + " belongs to no flag; put a value that has spaces in quotes";
+        }
+        return String.valueOf(mistake.getMessage())
+                .replaceFirst("(?s) but was .*", "")
+                .replaceFirst("(?s): '.*' is not a ", ": it is not a ")
+                .replaceFirst("(?s)( but found '[^=']*)=.*", "$1'");
+    }
+
     static int run(String... arguments) {
         CommandLine line = new CommandLine(new Main())
                 .setExpandAtFiles(false)
                 .setOut(Console.OUT)
                 .setErr(Console.ERR);
         line.setParameterExceptionHandler((mistake, given) -> {
-            Console.error(String.valueOf(mistake.getMessage()));
+            Console.error(words(mistake, List.of(given)));
             CommandLine.UnmatchedArgumentException.printSuggestions(mistake, Console.ERR);
             Console.say("See: " + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help");
             return MISTAKE;

@@ -166,19 +166,29 @@ final class Report {
                         + Console.seconds(run.elapsed()) + "</span></p>\n";
     }
 
+    private static String place(String url) {
+        return Secrets.maskUrl(url).replaceFirst("[?;].*", "");
+    }
+
+    private static String setting(String option) {
+        String[] sides = option.split("=", 2);
+        return sides.length == 2 && Secrets.isUrl(sides[0], sides[1])
+                ? sides[0] + "=" + place(sides[1])
+                : option.replaceFirst("(?is)(" + Secrets.NAME + "[\\w.]*\\s*=).*", "$1x");
+    }
+
     private void write(String title, JobFlags job, String verdict, boolean good, String body) {
         if (file == null) {
             return;
         }
         Map<String, String> facts = new LinkedHashMap<>();
-        facts.put("From", job.from.replaceFirst("[?;].*", ""));
-        facts.put(
-                "To", job.to.stream().map(url -> url.replaceFirst("[?;].*", "")).collect(joining(", ")));
+        facts.put("From", place(job.from));
+        facts.put("To", job.to.stream().map(Report::place).collect(joining(", ")));
         facts.put(
                 "Options",
                 Stream.of(job.tables, job.sourceOptions, job.transforms, job.sinkOptions)
                         .flatMap(List::stream)
-                        .map(option -> option.replaceFirst("(?is)(" + Secrets.NAME + "=).*", "$1x"))
+                        .map(Report::setting)
                         .collect(joining("   ")));
         facts.put(
                 "Began",

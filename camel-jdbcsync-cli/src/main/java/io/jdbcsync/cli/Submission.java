@@ -124,7 +124,7 @@ public final class Submission implements Serializable {
             new CommandLine(flags).setExpandAtFiles(false).parseArgs(arguments.toArray(String[]::new));
             return flags;
         } catch (CommandLine.ParameterException e) {
-            throw SyncException.mistake(String.valueOf(e.getMessage()));
+            throw SyncException.mistake(Main.words(e, arguments));
         }
     }
 

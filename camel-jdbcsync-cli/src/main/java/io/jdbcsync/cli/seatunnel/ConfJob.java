@@ -24,6 +24,8 @@ import org.slf4j.LoggerFactory;
 /** A SeaTunnel job as one route for each source, which can be run or printed. */
 public final class ConfJob {
     private static final Logger LOG = LoggerFactory.getLogger(ConfJob.class);
+    private static final int LONGEST_CHAIN = 100;
+    private static final int MOST_STEPS = 1000;
 
     private final List<Node> sources = new ArrayList<>();
     private final Map<String, Object> beans = new LinkedHashMap<>();
@@ -50,6 +52,8 @@ public final class ConfJob {
             }
             output(block, previous, outputs);
         }
+        // Before anything walks the routes.
+        steps(sources, 0);
         for (Block block : required(file, "sink")) {
             Node sink = sink(block);
             inputs(block, outputs, requireNonNull(previous))
@@ -65,9 +69,22 @@ public final class ConfJob {
                         "several sources feed this table, so its save mode would delete what one of them has written; use table_list in one source");
             }
         }
+        steps(sources, 0);
         if (sources.removeIf(source -> source.readers().isEmpty())) {
             LOG.warn("a source that no plugin reads is left out");
         }
+    }
+
+    /** A plugin with several inputs is a step behind each of them, so a chain of such plugins doubles at each link. */
+    private static int steps(List<Node> nodes, int depth) {
+        int steps = 0;
+        for (Node node : nodes) {
+            steps += depth >= LONGEST_CHAIN ? MOST_STEPS + 1 : 1 + steps(node.readers(), depth + 1);
+            if (steps > MOST_STEPS) {
+                throw SyncException.mistake("a job may have 1,000 steps at most, and 100 of them in a row");
+            }
+        }
+        return steps;
     }
 
     @SuppressWarnings("ReferenceEquality") // Two sinks may be equal, and still be two.

@@ -41,17 +41,15 @@ final class Hocon {
             Pattern.DOTALL);
     private static final Pattern OPENS = Pattern.compile("\\s*+[=:]?\\s*+\\{");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([\\w.-]+)(?::([^}]*))?}");
-    private static final int LONGEST = 4 << 20;
-    private static final int DEEPEST = 32;
 
     private final List<String> lines;
     private final Map<String, String> variables = new HashMap<>(System.getenv());
     private final ConfigObject root;
+    private long grown;
 
     Hocon(String text, Map<String, String> given) {
-        if (text.length() > LONGEST) {
-            throw SyncException.mistake("a job file may have " + LONGEST + " characters at most");
-        }
+        String numbered = numbered(text);
+        HoconLimits.check(numbered);
         given.keySet().stream().filter(PLACEHOLDERS::contains).findFirst().ifPresent(name -> {
             throw SyncException.mistake(name + " is a placeholder that each table fills, so -i cannot set it");
         });
@@ -66,17 +64,11 @@ final class Hocon {
                 .forEach(name -> known.put(name, "${" + name + "}"));
         try {
             Config parsed = ConfigFactory.parseString(
-                    numbered(text), ConfigParseOptions.defaults().setOriginDescription("line"));
+                    numbered, ConfigParseOptions.defaults().setOriginDescription("line"));
             root = parsed.resolveWith(parsed.withFallback(ConfigFactory.parseMap(known)))
                     .root();
         } catch (ConfigException e) {
-            // The parser quotes the text near the fault, which may be a password.
-            int line = e.origin() == null ? -1 : e.origin().lineNumber();
-            boolean secret = line > 0 && line <= lines.size() && Secrets.isNamedIn(lines.get(line - 1));
-            throw SyncException.mistake((line > 0 ? "line " + line + ": " : "")
-                    + (secret
-                            ? "this is not HOCON; put the values in double quotes"
-                            : String.valueOf(e.getMessage()).replaceFirst("^line: [\\d-]+: ", "")));
+            throw mistake(e);
         }
         for (String key : root.keySet()) {
             if (!SECTIONS.contains(key)
@@ -86,6 +78,27 @@ final class Hocon {
                         + key + Names.suggestion(key, SECTIONS));
             }
         }
+    }
+
+    /** The parser quotes the text near the fault, which may be a password, or the end of one on the line before. */
+    private SyncException mistake(ConfigException e) {
+        int line = e.origin() == null ? -1 : e.origin().lineNumber();
+        String included = e.origin() == null ? null : e.origin().filename();
+        List<String> before = lines.stream()
+                .limit(Math.max(0, line))
+                .filter(text -> !text.matches("\\s*((#|//).*)?"))
+                .toList();
+        boolean secret = e instanceof ConfigException.UnresolvedSubstitution
+                ? line > 0 && line <= lines.size() && Secrets.mayBeIn(lines.get(line - 1))
+                : included != null
+                        || before.stream().skip(Math.max(0, before.size() - 2)).anyMatch(Secrets::mayBeIn);
+        return SyncException.mistake((included == null ? "" : included + ": ")
+                + (line > 0 ? "line " + line + ": " : "")
+                + (!secret
+                        ? String.valueOf(e.getMessage()).replaceFirst("^line: [\\d-]+: ", "")
+                        : e instanceof ConfigException.UnresolvedSubstitution
+                                ? "a ${variable} has no value; give it one with -i"
+                                : "this is not HOCON; put the values in double quotes"));
     }
 
     /** Gives each plugin a number, or the library would merge two of one name. */
@@ -98,9 +111,7 @@ final class Hocon {
         while (token.find()) {
             String word = token.group();
             depth += word.equals("{") || word.equals("[") ? 1 : word.equals("}") || word.equals("]") ? -1 : 0;
-            if (depth > DEEPEST) {
-                throw SyncException.mistake("a job file may nest " + DEEPEST + " levels at most");
-            } else if (word.matches("\"?[\\w-]+\"?") && depth == 0) {
+            if (word.matches("\"?[\\w-]+\"?") && depth == 0) {
                 section = Names.unquote(word);
             } else if (word.matches("\"?[\\w-]+\"?")
                     && depth == 1
@@ -156,10 +167,12 @@ final class Hocon {
 
     private Map<String, Object> ordered(String name, ConfigObject object) {
         Map<String, Object> settings = new LinkedHashMap<>();
+        Map<String, Integer> columns = new HashMap<>();
+        object.forEach((key, value) -> columns.put(key, column(name, key, value)));
         object.entrySet().stream()
                 .sorted(Comparator.<Map.Entry<String, ConfigValue>>comparingInt(
                                 entry -> entry.getValue().origin().lineNumber())
-                        .thenComparingInt(entry -> column(name, entry.getKey(), entry.getValue())))
+                        .thenComparingInt(entry -> columns.getOrDefault(entry.getKey(), 0)))
                 .forEach(entry -> settings.put(entry.getKey(), plain(entry.getKey(), entry.getValue())));
         return settings;
     }
@@ -170,7 +183,8 @@ final class Hocon {
         String line = number > 0 && number <= lines.size() ? lines.get(number - 1) : "";
         Matcher found = Pattern.compile("(?<![\\w-])\"?" + Pattern.quote(key) + "\"?\\s*[=:{.]")
                 .matcher(line);
-        return found.find(Math.max(0, line.indexOf(parent))) ? found.start() : 0;
+        int first = line.indexOf(key, Math.max(0, line.indexOf(parent)));
+        return first >= 0 && found.find(Math.max(0, first - 1)) ? found.start() : 0;
     }
 
     private @Nullable Object plain(String name, ConfigValue value) {
@@ -182,7 +196,7 @@ final class Hocon {
             return null;
         }
         // As it was written: a number's digits stay, whatever a double would make of them.
-        return VARIABLE.matcher(value.atKey("it").getString("it")).replaceAll(found -> {
+        String text = VARIABLE.matcher(value.atKey("it").getString("it")).replaceAll(found -> {
             String set = PLACEHOLDERS.contains(found.group(1))
                     ? found.group()
                     : variables.getOrDefault(found.group(1), found.group(2));
@@ -190,7 +204,13 @@ final class Hocon {
                 throw SyncException.mistake("line " + value.origin().lineNumber() + ": " + found.group()
                         + " has no value; give it one with -i " + found.group(1) + "=...");
             }
+            grown += set.length();
+            if (grown > HoconLimits.LONGEST) {
+                throw HoconLimits.tooLarge();
+            }
             return Matcher.quoteReplacement(set);
         });
+        Secrets.note(name, text);
+        return text;
     }
 }

@@ -4,14 +4,10 @@ import io.jdbcsync.options.Secrets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.camel.util.json.Jsoner;
 
 /** Prints a job as Camel YAML. Each password becomes a variable of the environment. */
 final class YamlRoutes {
-    private static final Pattern IN_URL = Pattern.compile("(?i)(" + Secrets.NAME
-            + "=|://[^/@:?]*:(?=[^/?]+@)|jdbc:oracle:\\w+:[^/@:]+/(?=[^?]*@))((?<==)[^&;]+|[^@]+)");
-
     private final Map<String, Object> beans;
     private final Map<String, String> secrets = new LinkedHashMap<>();
     private final StringBuilder text = new StringBuilder();
@@ -69,12 +65,11 @@ final class YamlRoutes {
         line(indent, "uri: jdbcsync:auto");
         line(indent, "parameters:");
         node.options().forEach((name, given) -> {
-            String escaped = given.replace("{{", "\\{{").replace("}}", "\\}}");
             String value = Secrets.isNamedIn(name)
                     ? secret(given)
-                    : name.endsWith("rl")
-                            ? IN_URL.matcher(escaped).replaceAll(found -> "$1" + secret(found.group(2)))
-                            : given.contains("{{") ? escaped : given;
+                    : Secrets.isUrl(name, given)
+                            ? Secrets.inUrl(given, YamlRoutes::escaped, this::secret)
+                            : given.contains("{{") ? escaped(given) : given;
             // Camel reads a value as part of a URI unless it is wrapped.
             line(
                     indent + 2,
@@ -84,6 +79,10 @@ final class YamlRoutes {
                                             ? value
                                             : value.contains(")&") ? "RAW{" + value + "}" : "RAW(" + value + ")"));
         });
+    }
+
+    private static String escaped(String text) {
+        return text.replace("{{", "\\{{").replace("}}", "\\}}");
     }
 
     private String secret(String value) {
