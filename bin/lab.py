@@ -142,7 +142,9 @@ class MySql(Server):
     def __init__(self, name: str, home: Path, durable: bool, settings: Sequence[str]) -> None:
         super().__init__(name, home, durable, settings)
         self.scheme = name
-        self.base = ["--no-defaults", f"--datadir={self.home / 'data'}", *(["--user=root"] if AS_ROOT else []),
+        # A server that starts deletes the temporary tables in its tmpdir, whoever made them.
+        self.base = ["--no-defaults", f"--datadir={self.home / 'data'}", f"--tmpdir={self.home}",
+                     *(["--user=root"] if AS_ROOT else []),
                      *([] if durable else ["--innodb-flush-method=nosync"]),
                      *(f"--{setting}" for setting in settings if setting.startswith("lower"))]
         if name == "mysql":
