@@ -38,7 +38,7 @@ public final class Relay implements AutoCloseable {
 
     public Relay(Db direct) throws IOException {
         this.direct = direct;
-        Jobs.THREADS.detach("relay", this::accept);
+        detach(this::accept);
     }
 
     /** In the clear, and with each statement's text sent each time. */
@@ -66,6 +66,13 @@ public final class Relay implements AutoCloseable {
         sockets.forEach(this::drop);
     }
 
+    /** Not on the product's threads, so that a relay also serves an earlier release. */
+    private static void detach(Runnable work) {
+        Thread thread = new Thread(work, "relay");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     private void accept() {
         Matcher address = PORT.matcher(direct.url());
         assertThat(address.find()).isTrue();
@@ -77,8 +84,8 @@ public final class Relay implements AutoCloseable {
                 sockets.addAll(List.of(client, server));
                 client.setTcpNoDelay(true);
                 server.setTcpNoDelay(true);
-                Jobs.THREADS.detach("relay", () -> carry(client, server, deaf, true));
-                Jobs.THREADS.detach("relay", () -> carry(server, client, deaf, false));
+                detach(() -> carry(client, server, deaf, true));
+                detach(() -> carry(server, client, deaf, false));
             }
         } catch (IOException closed) {
             kill();
