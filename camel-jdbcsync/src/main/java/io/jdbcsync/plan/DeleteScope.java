@@ -4,6 +4,7 @@ import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.options.Options;
@@ -33,6 +34,11 @@ public final class DeleteScope {
                     sink.database(),
                     flow.target(),
                     flow.database().references(session).fromOutside(flow.target()));
+        } else if (target.creates() && !sink.dialect().lacks(Dialect.Lack.ENFORCED_KEYS)) {
+            for (ForeignKey key : flow.database().references(session).fromOutside(flow.target())) {
+                throw new SyncException(flow.target() + " cannot be dropped, since " + key.child()
+                        + " refers to it through " + key.name() + "; copy that table too, or upsert instead");
+            }
         }
     }
 

@@ -37,8 +37,8 @@ public final class History {
     History() {}
 
     /** @param marked the sources of which the next run would skip what earlier ones have copied */
-    History(Job job, Targets targets, RunEntry last, Set<String> marked) {
-        finished = last.state() == RunEntry.State.DONE ? last : null;
+    History(Job job, Targets targets, @Nullable RunEntry last, Set<String> marked) {
+        finished = last != null && last.state() == RunEntry.State.DONE ? last : null;
         Set<TargetDatabase> seen = new HashSet<>();
         for (Sink sink : job.sinks()) {
             TargetDatabase database = targets.of(sink);
@@ -48,7 +48,8 @@ public final class History {
                     : database.ask(sessions -> store.targets(sessions.ledger()))) {
                 entries.put(List.of(database, entry.table()), entry);
                 // Another process's new run may own the targets by now; this one will adopt that run.
-                boolean current = entry.scope().equals(last.scope())
+                boolean current = last != null
+                        && entry.scope().equals(last.scope())
                         && entry.state() != TargetEntry.State.CLAIMED
                         && entry.state() != TargetEntry.State.LOST;
                 if (current || !marked.isEmpty() || entry.state() == TargetEntry.State.VOID) {

@@ -66,7 +66,11 @@ public final class Planner {
     public Start next(Unfinished unfinished) {
         RunEntry last = runs == null ? null : runs.last().orElse(null);
         if (runs == null || last == null) {
-            return new Start(fresh(null, Map.of(), new History()), new History(), null, false);
+            // A named job may have written to these targets while another database kept its runs.
+            History history = runs == null || job.options().getJobName() == null
+                    ? new History()
+                    : new History(job, targets, null, Set.of());
+            return new Start(fresh(null, Map.of(), history), history, null, false);
         }
         String stored = runs.plan(last);
         // A mode that empties the target needs every file again.
@@ -80,9 +84,33 @@ public final class Planner {
         boolean makesUp =
                 isWhole() && (last.isOpen() ? !history.writtenSources().isEmpty() : history.hasSurvivorsWithoutKey());
         Start resumed = mine && (history.hasLosses() ? makesUp : last.isOpen()) ? resume(last, stored, history) : null;
+        if (resumed != null && !last.isOpen()) {
+            renew(resumed.plan(), history);
+        }
         return resumed != null
                 ? resumed
                 : new Start(after(last, stored, marks, history, unfinished), history, null, false);
+    }
+
+    /** The source may have changed since the finished run, so each target that can take its rows again does. */
+    private void renew(Plan plan, History history) {
+        try {
+            for (Flow flow : plan.flows()) {
+                if (history.entry(flow) == null || history.isLost(flow)) {
+                    continue;
+                } else if (!job.is(Job.Trait.OPAQUE) && takesAgain(plan, flow)) {
+                    history.lose(flow);
+                } else {
+                    flow.sink()
+                            .dialect()
+                            .notice(flow.target() + " keeps the last run's rows, since copying them again could double"
+                                    + " them; verify --repair brings it up to date");
+                }
+            }
+        } catch (RuntimeException e) {
+            plan.close();
+            throw e;
+        }
     }
 
     /** Takes up a run that another process has just begun. */

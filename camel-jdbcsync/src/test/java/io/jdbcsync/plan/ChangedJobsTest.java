@@ -135,6 +135,40 @@ class ChangedJobsTest {
     }
 
     @Test
+    void makingUpForALostTargetRenewsThoseWithAKeyAndNamesTheOthers() {
+        Db keyed = Db.h2();
+        Db lost = Db.h2();
+        Runnable copy = () -> Jobs.run(
+                JdbcSync.copy(from()).to(target.sink()).to(keyed.sink()).to(lost.sink()));
+        copy.run();
+        lost.run("DELETE FROM t");
+        source.run("INSERT INTO t VALUES (101, 'name 101')");
+        assertThat(Jobs.warnings(copy)).anyMatch(warning -> warning.contains("keeps the last run's rows"));
+        target.holdsNumbered(100);
+        keyed.holdsNumbered(101);
+        lost.holdsNumbered(101);
+    }
+
+    @Test
+    void aTableThatOthersReferToIsNotRecreated() {
+        Db keyed = Db.h2().numbered(3, true).run("CREATE TABLE note (t_id bigint REFERENCES t (id))");
+        assertThatThrownBy(() -> Jobs.copy(from(), keyed.sink().option("schemaSaveMode", "RECREATE_SCHEMA")))
+                .hasMessageContainingAll("note refers to it", "copy that table too");
+        keyed.holdsNumbered(3);
+    }
+
+    @Test
+    void aNamedJobWithANewFirstTargetTakesUpOneThatWasVoided() {
+        Db keyed = Db.h2();
+        Db first = Db.h2();
+        Jobs.copy(named(), keyed.sink());
+        Jobs.copy(from().whereCondition("WHERE id = 1"), keyed.sink().option("dataSaveMode", "DROP_DATA"));
+        Jobs.run(JdbcSync.copy(named()).to(first.sink()).to(keyed.sink()));
+        first.holdsNumbered(100);
+        keyed.holdsNumbered(100);
+    }
+
+    @Test
     void droppingTheTableThatFailedDoublesNoOther() {
         source.run("CREATE TABLE u (id int) AS SELECT 7");
         target.run("CREATE TABLE u (id int CHECK (id <> 7))");
