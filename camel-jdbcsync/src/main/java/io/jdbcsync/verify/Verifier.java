@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.jdbcsync.connection.Cancellation;
+import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
@@ -291,6 +293,13 @@ public final class Verifier {
         Repair repair = new Repair(
                 job.transactions(), sink, due.stream().map(repairs::get).toList(), rejects::get);
         Map<TableRepair, Long> counts = repair.run();
+        if (!due.isEmpty()) {
+            // Before they are compared again, so that a crash cannot take rows that were called equal.
+            sink.database()
+                    .run(
+                            Database.Role.LEDGER,
+                            session -> sink.dialect().awaitDurable(session, Cancellation.current()::sleep));
+        }
         due.forEach(name -> changed.merge(name, counts.getOrDefault(repairs.get(name), 0L), Long::sum));
         due.stream()
                 .filter(name -> repair.hasRefused(requireNonNull(repairs.get(name))))

@@ -109,6 +109,17 @@ class ServerSettingsIT {
         }
     }
 
+    @Test
+    void aCrashLosesNothingOfARepairThatHasEnded() throws IOException {
+        try (OwnServer server =
+                new OwnServer(Server.MARIADB, "innodb-flush-log-at-trx-commit=0", "innodb-flush-log-at-timeout=3")) {
+            Db lazy = server.fresh(Db.table(true));
+            assertThat(Jobs.repair(SOURCE.source("t"), lazy.sink())).isZero();
+            server.crash();
+            lazy.holdsNumbered(300);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({
         "POSTGRESQL, synchronous_commit=off wal_writer_delay=10s wal_writer_flush_after=1GB",
