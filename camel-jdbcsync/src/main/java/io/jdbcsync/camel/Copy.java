@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.ProcessorDefinition;
@@ -88,7 +87,7 @@ public final class Copy {
     }
 
     private void deliver(Job job, Delivery delivery) {
-        Supplier<Boolean> write = () -> {
+        Runnable write = () -> {
             Rows rows = Transform.applyAll(transforms, delivery.rows());
             List<Sink> all = job.sinks();
             for (int i = 0; i < all.size(); i++) {
@@ -98,12 +97,14 @@ public final class Copy {
                         (int) all.stream().limit(i).filter(sink::resembles).count(),
                         rows);
             }
-            return true;
         };
         if (atomic) {
-            delivery.atomically(write);
+            delivery.atomically(() -> {
+                write.run();
+                return true;
+            });
         } else {
-            write.get();
+            write.run();
         }
     }
 

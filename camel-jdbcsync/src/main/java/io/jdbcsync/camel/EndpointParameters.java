@@ -1,5 +1,6 @@
 package io.jdbcsync.camel;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.jdbcsync.data.SyncException;
@@ -105,7 +106,7 @@ public abstract class EndpointParameters<B> {
 
     public final <T extends Endpoint> T resolve(CamelContext context, Class<T> type) {
         Endpoint endpoint = resolve(context);
-        return type.cast(type.isInstance(endpoint) ? endpoint : JdbcSyncEndpoint.behind(endpoint));
+        return requireNonNull(type.cast(type.isInstance(endpoint) ? endpoint : JdbcSyncEndpoint.behind(endpoint)));
     }
 
     public final Expression expr(CamelContext context) {

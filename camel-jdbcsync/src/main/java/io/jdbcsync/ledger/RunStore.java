@@ -207,7 +207,7 @@ public final class RunStore implements CommitLog {
     public static SyncException replaced() {
         return new SyncException(
                 "a newer run of this job has replaced this one, or another job has taken its target over.\n"
- + "If neither is so, a crash of the server has lost the run's last commits; run it again.");
+                        + "If neither is so, a crash of the server has lost the run's last commits; run it again.");
     }
 
     public Set<String> done(RunEntry run) {

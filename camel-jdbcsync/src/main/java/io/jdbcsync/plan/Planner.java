@@ -96,11 +96,10 @@ public final class Planner {
     private void renew(Plan plan, History history) {
         try {
             for (Flow flow : plan.flows()) {
-                if (history.entry(flow) == null || history.isLost(flow)) {
-                    continue;
-                } else if (!job.is(Job.Trait.OPAQUE) && takesAgain(plan, flow)) {
+                boolean kept = history.entry(flow) != null && !history.isLost(flow);
+                if (kept && !job.is(Job.Trait.OPAQUE) && takesAgain(plan, flow)) {
                     history.lose(flow);
-                } else {
+                } else if (kept) {
                     flow.sink()
                             .dialect()
                             .notice(flow.target() + " keeps the last run's rows, since copying them again could double"

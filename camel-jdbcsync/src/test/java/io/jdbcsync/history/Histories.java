@@ -130,7 +130,11 @@ final class Histories {
     private String existing(String table) {
         boolean keyed = !table.equals("event") && (!table.equals("item") || chance(70));
         String guard = ", CONSTRAINT guard_" + table + " CHECK (code <> " + Content.REFUSED + ")";
-        return create(table, keyed, keyed ? "bigserial" : "bigint", !table.equals("parent") && chance(crashes ? 0 : 30) ? guard : "");
+        return create(
+                table,
+                keyed,
+                keyed ? "bigserial" : "bigint",
+                !table.equals("parent") && chance(crashes ? 0 : 30) ? guard : "");
     }
 
     private Job change(Job job) {
