@@ -134,6 +134,9 @@ final class Checker {
             return;
         }
         memory.fails(job);
+        if (job.is(Job.MODE, "REPLACE_DATA")) {
+            flows.forEach(flow -> memory.staged(job, flow.place()).add(flow.wanted()));
+        }
         if (outcome.struck()
                 && flows.stream().allMatch(flow -> flow.wanted().ids().stream().allMatch(id -> isThere(flow, id)))) {
             memory.mayHaveFinished(job);
@@ -176,6 +179,9 @@ final class Checker {
         List<Map<String, String>> wanted = flow.wanted().rows(id);
         boolean excused = memory.excuses(job, flow.place(), flow.source(), id);
         String shown = flow.show(id);
+        if (excused && isStagedEarlier(flow, id)) {
+            return;
+        }
         if (flow.isKept(id) && !flow.isRight(id)) {
             boolean skipped = !job.deletes() && (wanted.isEmpty() || (memory.maySkip(job) && is.containsAll(wanted)));
             require(
@@ -201,6 +207,13 @@ final class Checker {
             boolean unknown = memory.unrecorded.contains(flow.place()) && !job.has("sink.receipts");
             require(!again || asked || unknown, "a row is doubled", shown);
         }
+    }
+
+    /** A resumed REPLACE_DATA swaps in what its earlier attempts have read. */
+    private boolean isStagedEarlier(Flow flow, int id) {
+        List<Map<String, String>> is = flow.after().rows(id);
+        return memory.staged(flow.job(), flow.place()).stream()
+                .anyMatch(earlier -> earlier.rows(id).equals(is));
     }
 
     /** An upsert by primaryKeys sets all rows that a table without a key has for that id. */

@@ -27,6 +27,7 @@ final class Memory {
     private final Map<Place, Set<String>> sources = new HashMap<>();
     private final Map<Place, Integer> emptiedAt = new HashMap<>();
     private final Map<String, Integer> finishedAt = new HashMap<>();
+    private final Map<List<Object>, List<Content>> staged = new HashMap<>();
     private int now;
 
     private record Touch(Place place, int id, String by, int time) {}
@@ -72,6 +73,7 @@ final class Memory {
 
     void succeeds(Job job) {
         unfinished.remove(job.spelling());
+        staged.keySet().removeIf(key -> key.contains(job.spelling()));
         finishedAt.put(job.identity(), ++now);
         mayHaveFinished(job);
     }
@@ -101,6 +103,11 @@ final class Memory {
     /** The ids that the job's unfinished run has put there. */
     Set<Integer> written(Job job, Place place) {
         return written.computeIfAbsent(List.of(job.spelling(), job.get("source.runId"), place), key -> new HashSet<>());
+    }
+
+    /** What the source showed to each attempt of the job's unfinished REPLACE_DATA run. */
+    List<Content> staged(Job job, Place place) {
+        return staged.computeIfAbsent(List.of(job.spelling(), place), key -> new ArrayList<>());
     }
 
     boolean mayResume(Job job) {
