@@ -355,6 +355,11 @@ public class Catalog {
         return null;
     }
 
+    /** Whether each of these parts of the table's storage has rows that are older than its file. */
+    public boolean isCompacted(Session session, TableName name, List<String> parts) throws SQLException {
+        return false;
+    }
+
     /** The table's triggers and rules that may act on a write. */
     public List<String> triggers(Session session, TableName name) throws SQLException {
         return List.of();

@@ -13,13 +13,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
-/** How a plan differs from the one that earlier rows were written by. */
-record PlanChange(Outline before, Outline now) {
+/**
+ * How a plan differs from the one that earlier rows were written by.
+ *
+ * @param compacted whether these parts of a table, which lie in new files, have taken their rows along
+ */
+record PlanChange(Outline before, Outline now, BiPredicate<String, List<String>> compacted) {
     // Between two runs these may change, since no run leans on what the last one did about them.
     private static final Set<String> WITHIN_RUN =
             Set.of("schemaSaveMode", "dataSaveMode", "customSql", "receipts", "rejectTable", "primaryKeys");
+
+    PlanChange(Outline before, Outline now) {
+        this(before, now, (table, parts) -> false);
+    }
 
     /** What the new plan would go on from. */
     enum Basis {
@@ -66,7 +75,7 @@ record PlanChange(Outline before, Outline now) {
         return conflicts.stream().distinct().toList();
     }
 
-    private static Stream<String> conflicts(
+    private Stream<String> conflicts(
             String id, Outline.Table old, Outline.Table table, Basis basis, Map<String, Type> copied) {
         Stream.Builder<String> conflicts = Stream.builder();
         if (!old.selection().equals(table.selection())) {
@@ -78,7 +87,7 @@ record PlanChange(Outline before, Outline now) {
             conflicts.add(id + " went into " + new TreeSet<>(old.targets()) + ", and would now go into "
                     + new TreeSet<>(table.targets()));
         }
-        if (basis == Basis.UNFINISHED_RUN && !copied.isEmpty() && isReloaded(old, table)) {
+        if (basis == Basis.UNFINISHED_RUN && !copied.isEmpty() && isReloaded(id)) {
             conflicts.add(id + " has been reloaded or rewritten");
         }
         new TreeMap<>(copied).forEach((name, type) -> {
@@ -99,26 +108,29 @@ record PlanChange(Outline before, Outline now) {
                 || ((was.kind() == type.kind() || type.kind().isExact()) && Conversion.fits(was, type));
     }
 
-    /** On the same server, and not by the ALTER that gave it a wider or a new column. */
-    private static boolean isReloaded(Outline.Table old, Outline.Table table) {
+    /** On the same server, and not by VACUUM FULL, nor by the ALTER that gave it a wider or a new column. */
+    private boolean isReloaded(String id, Outline.Table old, Outline.Table table) {
         boolean altered = table.columns().entrySet().stream()
                 .anyMatch(column -> !old.columns().containsKey(column.getKey())
                         || !isSame(old.columns().get(column.getKey()), column.getValue()));
         return !altered
-                && hasMoved(old.storage(), table.storage())
                 && !old.storage().isEmpty()
                 && table.storage()
-                        .startsWith(old.storage().substring(0, old.storage().indexOf(':')));
+                        .startsWith(old.storage().substring(0, old.storage().indexOf(':')))
+                && hasMoved(id, old.storage(), table.storage());
     }
 
     /** Storage is a name and a file for the table, and one for each partition. Partitions may come and go. */
-    private static boolean hasMoved(String before, String now) {
+    private boolean hasMoved(String id, String before, String now) {
         List<String> old = List.of(before.split(",", -1));
         List<String> files = List.of(now.split(",", -1));
         Set<String> known = old.stream().map(PlanChange::owner).collect(toSet());
         Set<String> kept = Set.copyOf(old);
-        return !old.get(0).equals(files.get(0))
-                || files.stream().anyMatch(file -> known.contains(owner(file)) && !kept.contains(file));
+        List<String> moved = files.stream()
+                .filter(file -> known.contains(owner(file)) && !kept.contains(file))
+                .map(file -> owner(file).replaceFirst(".*:", "").strip())
+                .toList();
+        return !owner(old.get(0)).equals(owner(files.get(0))) || (!moved.isEmpty() && !compacted.test(id, moved));
     }
 
     private static String owner(String file) {
@@ -128,7 +140,7 @@ record PlanChange(Outline before, Outline now) {
     boolean isReloaded(String id) {
         return before.tables().containsKey(id)
                 && now.tables().containsKey(id)
-                && isReloaded(before.tables().get(id), now.tables().get(id));
+                && isReloaded(id, before.tables().get(id), now.tables().get(id));
     }
 
     /** The columns that the table's earlier rows went without. */

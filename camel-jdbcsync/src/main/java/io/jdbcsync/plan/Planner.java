@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.ledger.Provenance;
@@ -283,7 +284,22 @@ public final class Planner {
     }
 
     private static PlanChange change(String stored, Plan plan) {
-        return new PlanChange(requireNonNullElse(Outline.parse(stored), plan.outline()), plan.outline());
+        return new PlanChange(
+                requireNonNullElse(Outline.parse(stored), plan.outline()),
+                plan.outline(),
+                (id, parts) -> isCompacted(plan, id, parts));
+    }
+
+    private static boolean isCompacted(Plan plan, String id, List<String> parts) {
+        Database source = plan.job().source().database();
+        return source != null
+                && plan.reading().tablePlans().stream()
+                        .filter(table -> table.id().equals(id))
+                        .allMatch(table -> source.ask(
+                                Database.Role.LEDGER,
+                                session -> source.dialect()
+                                        .catalog()
+                                        .isCompacted(session, table.table().name(), parts)));
     }
 
     private boolean isKnown(String stored) {

@@ -126,6 +126,18 @@ class SafetyIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"VACUUM FULL t", "CLUSTER t USING t_pkey"})
+    void aTableThatIsOnlyCompactedResumes(String compact) {
+        Db source = Server.POSTGRESQL.fresh().numbered(100, true);
+        Db target = Db.h2(Db.table(false));
+        Runnable copy = () -> Jobs.copy(source.source("t").splitSize(25).parallelism(1), target.sink());
+        target.failsAt(60, copy);
+        source.run(compact);
+        copy.run();
+        target.holdsNumbered(100);
+    }
+
     @Test
     void aTableThatIsReloadedBeforeTheResumeIsNoticed() {
         Db source = Server.POSTGRESQL.fresh().numbered(100, true);

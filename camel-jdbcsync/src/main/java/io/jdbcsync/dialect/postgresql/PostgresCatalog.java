@@ -136,6 +136,28 @@ class PostgresCatalog extends Catalog {
                 .orElse(table);
     }
 
+    /** VACUUM FULL and CLUSTER keep each row's xmin, while a reload's rows are no older than the table's entry. */
+    @Override
+    public boolean isCompacted(Session session, TableName name, List<String> parts) throws SQLException {
+        try {
+            for (String part : parts) {
+                long oid = Long.parseLong(part);
+                if (session.number("SELECT 1 FROM " + dialect.quote(name) + " WHERE tableoid = " + oid
+                                + " AND age(xmin) > (SELECT age(xmin) FROM pg_class WHERE oid = " + oid + ") LIMIT 1")
+                        == 0) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (SQLException e) {
+            if (dialect.failure(e) == Failure.TRANSIENT) {
+                throw e;
+            }
+            // A user with rights on some columns only may not see xmin.
+            return false;
+        }
+    }
+
     @Override
     public List<String> triggers(Session session, TableName name) throws SQLException {
         return session.texts("""
