@@ -15,6 +15,13 @@
   </properties>
 
   <dependencies>
+    <!-- The release that the command line ships; a server among the tests' dependencies would bring an older one. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <version>3.20.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.jdbcsync</groupId>
       <artifactId>camel-jdbcsync-cli</artifactId>
