@@ -67,8 +67,6 @@ final class Console {
     private Console() {}
 
     static void install() {
-        // The parser would look for converters of types that no flag has.
-        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("org.jboss.logging.provider", "jdk");
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> uncaught(thrown));
         LogManager.getLogManager().reset();

@@ -58,17 +58,24 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
-        Console.install();
-        if (arguments.length > 1) {
-            Engine.warmUp();
-        }
+        // Logging opens every jar in search of its providers, which the parser need not wait for.
+        CompletableFuture<Void> installed = CompletableFuture.runAsync(
+                () -> {
+                    Console.install();
+                    if (arguments.length > 1) {
+                        Engine.warmUp();
+                    }
+                },
+                work -> new Thread(work).start());
+        CommandLine line = parser(arguments);
+        installed.join();
         CompletableFuture<Integer> ended = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (!ended.isDone()) {
                 Engine.interrupt(ended);
             }
         }));
-        int code = run(arguments);
+        int code = run(line, arguments);
         ended.complete(code);
         System.exit(code);
     }
@@ -99,6 +106,9 @@ public final class Main {
 
     /** Reading a command's flags from their annotations is slow, so only the one that is named is added. */
     static CommandLine parser(String... arguments) {
+        // The parser would search all jars for Groovy, and look for converters of types that no flag has.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> arguments.length > 0
                         && command != picocli.AutoComplete.GenerateCompletion.class
@@ -106,18 +116,24 @@ public final class Main {
                 .limit(1)
                 .toList();
         CommandLine line = new CommandLine(new Main());
-        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        // A method reference would keep the parser out of the JVM's archive of classes.
+        for (Class<?> command : named.isEmpty() ? COMMANDS : named) {
+            line.addSubcommand(command);
+        }
         return line;
     }
 
     static int run(String... arguments) {
+        return run(parser(arguments), arguments);
+    }
+
+    private static int run(CommandLine line, String[] arguments) {
         // Before they are parsed, so that a mistake in them is logged as asked.
         if (("\0" + String.join("\0", arguments) + "\0").matches("(?is).*\0--log[=\0]json\0.*")) {
             Console.format(Console.Format.JSON);
         }
         JsonResult.expect(List.of(arguments));
-        CommandLine line =
-                parser(arguments).setExpandAtFiles(false).setOut(Console.OUT).setCaseInsensitiveEnumValuesAllowed(true);
+        line.setExpandAtFiles(false).setOut(Console.OUT).setCaseInsensitiveEnumValuesAllowed(true);
         CommonOptions.addTo(line);
         line.setParameterExceptionHandler(new Failures()).setExecutionExceptionHandler(new Failures());
         try {

@@ -31,7 +31,7 @@ public final class Training {
     // Java 17 crashes over a lambda whose class it cannot archive, such as one that needs a signed or an absent jar.
     private static final Pattern COMMON = Pattern.compile(
             "(?!.*(Binlog|Logged|Carrier))io/jdbcsync/(connection|data|dialect(/mysql|/postgresql)?|ledger|options|plan|read|run|verify|write)/[^/]*"
-                    + "|org/postgresql/(Driver|core/|jdbc/).*|org/mariadb/jdbc/([A-Z]|client/impl/|message/).*");
+                    + "|io/jdbcsync/cli/Main.class|org/postgresql/(Driver|core/|jdbc/|util/).*|org/mariadb/jdbc/([A-Z]|client/impl/|message/).*");
     // Sockets, TLS and logins.
     private static final List<String> NETWORK = List.of(
             "java/net",
