@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 import threading
 import time
 
@@ -55,3 +56,9 @@ class Relay:
             pass
         taking.cancel()
         writer.close()
+
+
+if __name__ == "__main__":
+    # Given a port and the seconds of a round trip, it prints its own port and relays until its input ends.
+    print(Relay(int(sys.argv[1]), float(sys.argv[2])).port, flush=True)
+    sys.stdin.read()
