@@ -468,8 +468,19 @@ public class Catalog {
     }
 
     /** @param query with parameters for the schema and the table */
+    protected <T> List<T> rows(Session session, String query, Session.Mapper<T> mapper, TableName table)
+            throws SQLException {
+        return Lookahead.query(dialect, session, query, mapper, table, names -> bulk(query, table.schema(), names));
+    }
+
+    /** The same query for several tables of the schema; null where each is asked for alone. */
+    protected Lookahead.@Nullable Bulk bulk(String query, String schema, List<String> names) {
+        return null;
+    }
+
+    /** The first column of those rows. */
     protected List<String> texts(Session session, String query, TableName table) throws SQLException {
-        return session.texts(query, table.schema(), table.name());
+        return rows(session, query, row -> Session.text(row, 1), table);
     }
 
     private static DatabaseMetaData metadata(Session session) throws SQLException {

@@ -47,16 +47,16 @@ public final class Lookahead implements AutoCloseable {
      * One table's rows.
      *
      * @param query with parameters for the schema and the table
-     * @param bulk the same for the tables of these names
+     * @param bulk the same for the tables of these names, if the server has one
      */
     @SuppressWarnings("unchecked") // A query always comes with the same mapper.
-    public static <T> List<T> query(
+    static <T> List<T> query(
             Dialect dialect,
             Session session,
             String query,
             Session.Mapper<T> mapper,
             TableName table,
-            Function<List<String>, Bulk> bulk)
+            Function<List<String>, @Nullable Bulk> bulk)
             throws SQLException {
         Lookahead ahead = CURRENT.get();
         Integer block = ahead == null || !ahead.dialect.equals(dialect) ? null : ahead.blocks.get(table);
@@ -66,7 +66,9 @@ public final class Lookahead implements AutoCloseable {
                 ahead.block = block;
             }
             Optional<Map<String, ? extends List<?>>> all = ahead.answers.computeIfAbsent(
-                    List.of(query, table.schema()), first -> ask(session, bulk.apply(ahead.beside(table)), mapper));
+                    List.of(query, table.schema()),
+                    first -> Optional.ofNullable(bulk.apply(ahead.beside(table)))
+                            .flatMap(several -> ask(session, several, mapper)));
             if (all.isPresent()) {
                 List<?> own = all.get().get(table.name());
                 return own == null ? List.of() : (List<T>) own;

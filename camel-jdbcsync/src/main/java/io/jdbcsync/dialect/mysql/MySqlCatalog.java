@@ -37,29 +37,16 @@ public class MySqlCatalog extends Catalog {
         server = dialect.server();
     }
 
-    /** @param query with parameters for the schema and the table */
-    private <T> List<T> rows(Session session, String query, Session.Mapper<T> mapper, TableName table)
-            throws SQLException {
+    @Override
+    protected Lookahead.@Nullable Bulk bulk(String query, String schema, List<String> names) {
         // A server that folds names may answer in another spelling.
-        if (dialect.getClass() != MySqlDialect.class || server.number("lower_case_table_names", 0) != 0) {
-            return session.query(query, mapper, table.schema(), table.name());
-        }
-        return Lookahead.query(
-                dialect,
-                session,
-                query,
-                mapper,
-                table,
-                names -> new Lookahead.Bulk(
+        return dialect.getClass() != MySqlDialect.class || server.number("lower_case_table_names", 0) != 0
+                ? null
+                : new Lookahead.Bulk(
                         query.replaceFirst(
                                 " (FROM .* AND (\\w+)) = \\?",
                                 ", $2 AS " + Lookahead.TABLE + " $1 IN (?" + ", ?".repeat(names.size() - 1) + ")"),
-                        Stream.concat(Stream.of(table.schema()), names.stream()).toList()));
-    }
-
-    @Override
-    protected List<String> texts(Session session, String query, TableName table) throws SQLException {
-        return rows(session, query, row -> Session.text(row, 1), table);
+                        Stream.concat(Stream.of(schema), names.stream()).toList());
     }
 
     private String text(Session session, String query, TableName table) throws SQLException {

@@ -43,29 +43,17 @@ class PostgresCatalog extends Catalog {
     }
 
     /** @param query whose only parameters are those of {@link #TABLE} */
-    private <T> List<T> rows(Session session, String query, Session.Mapper<T> mapper, TableName table)
-            throws SQLException {
-        if (!isPostgres()) {
-            return session.query(query, mapper, table.schema(), table.name());
-        }
-        return Lookahead.query(
-                dialect,
-                session,
-                query,
-                mapper,
-                table,
-                names -> new Lookahead.Bulk(
+    @Override
+    protected Lookahead.@Nullable Bulk bulk(String query, String schema, List<String> names) {
+        return !isPostgres()
+                ? null
+                : new Lookahead.Bulk(
                         "SELECT found.*, %1$s FROM (VALUES (?::text)%2$s) wanted (%1$s), LATERAL (SELECT *, row_number() OVER () AS place FROM (%3$s) q) found ORDER BY found.place"
                                 .formatted(
                                         Lookahead.TABLE,
                                         ", (?)".repeat(names.size() - 1),
                                         query.replace("c.relname = ?", "c.relname = " + Lookahead.TABLE + "::name")),
-                        Stream.concat(names.stream(), Stream.of(table.schema())).toList()));
-    }
-
-    @Override
-    protected List<String> texts(Session session, String query, TableName table) throws SQLException {
-        return rows(session, query, row -> Session.text(row, 1), table);
+                        Stream.concat(names.stream(), Stream.of(schema)).toList());
     }
 
     /** A pooler has limits of its own, which no session sees. */
