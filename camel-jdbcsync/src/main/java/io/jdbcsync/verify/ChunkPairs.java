@@ -160,6 +160,7 @@ final class ChunkPairs implements AutoCloseable {
     /** Both servers work at once, each on as many chunks as the job has threads, until the first failure. */
     private void onBothSides(ToIntFunction<Side> count, ObjIntConsumer<Side> work) {
         AtomicBoolean failed = new AtomicBoolean();
+        int threads = job.parallelism();
         job.threads().forEach(List.of(Side.values()), 2, side -> {
             try {
                 job.threads()
@@ -167,7 +168,7 @@ final class ChunkPairs implements AutoCloseable {
                                 IntStream.range(0, count.applyAsInt(side))
                                         .boxed()
                                         .toList(),
-                                job.parallelism(),
+                                threads,
                                 chunk -> {
                                     if (!failed.get()) {
                                         work.accept(side, chunk);

@@ -19,16 +19,29 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Asks the target how it would show the source's text in a type of its own, such as inet, so that a spelling is no difference. */
-record Respelling(Sink sink, Mapping mapping) {
+final class Respelling {
     private static final int MOST_VALUES = 500;
+
+    private final Sink sink;
+    private final List<Column> targets;
+    // Empty for a column that has one spelling.
+    private final List<String> expressions;
+
+    Respelling(Sink sink, Mapping mapping) {
+        this.sink = sink;
+        targets = mapping.columns();
+        expressions = targets.stream()
+                .map(column -> mapping.source(column.name()).type().isTwinOf(column.type())
+                        ? ""
+                        : sink.dialect().types().mapping(column.type()).write().respelling())
+                .toList();
+    }
 
     Batch apply(Batch batch) {
         List<Vector> columns = new ArrayList<>(batch.columns());
         for (int i = 0; i < columns.size(); i++) {
-            Column column = mapping.columns().get(i);
-            String expression = mapping.source(column.name()).type().isTwinOf(column.type())
-                    ? ""
-                    : sink.dialect().types().mapping(column.type()).write().respelling();
+            Column column = targets.get(i);
+            String expression = expressions.get(i);
             if (!expression.isEmpty()) {
                 Vector values = columns.get(i);
                 List<String> texts = IntStream.range(0, batch.size())
