@@ -19,6 +19,7 @@ public final class Cancellation {
     private final Threads threads;
     private final CountDownLatch cancelled = new CountDownLatch(1);
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
+    private final Set<Cancellation> nested = ConcurrentHashMap.newKeySet();
 
     public Cancellation(Threads threads) {
         this.threads = threads;
@@ -40,8 +41,22 @@ public final class Cancellation {
         }
     }
 
+    /** Runs work that is stopped with this thread's, and that may cancel itself without stopping the rest. */
+    public static <T> T nest(Threads threads, Supplier<T> work) {
+        Cancellation outer = current();
+        Cancellation own = new Cancellation(threads);
+        outer.nested.add(own);
+        try {
+            outer.check();
+            return own.govern(work);
+        } finally {
+            outer.nested.remove(own);
+        }
+    }
+
     public void cancel() {
         cancelled.countDown();
+        nested.forEach(Cancellation::cancel);
         // Each on its own thread, since a frozen server does not answer a cancel either.
         sessions.forEach(session -> threads.detach("cancel", session::cancel));
     }

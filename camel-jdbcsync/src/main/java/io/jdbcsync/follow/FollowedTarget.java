@@ -75,6 +75,13 @@ record FollowedTarget(Plan plan, FollowedTables.Followed table, Flow flow) {
         });
     }
 
+    boolean hasRows() {
+        return flow.database().ask(sessions -> {
+            Table there = flow.sink().describe(sessions.target(), flow.target());
+            return there != null && flow.sink().hasRows(sessions.target(), there);
+        });
+    }
+
     /** Whether all of its rows are this table's, so that they may be replaced wholesale. */
     boolean isReplaceable() {
         return flow.database().hasOneStream(flow.target())
@@ -90,19 +97,12 @@ record FollowedTarget(Plan plan, FollowedTables.Followed table, Flow flow) {
     /** Fails where the target has rows that reading the table would delete, and that the job has not written. */
     void refuseOthersRows() {
         flow.database().stored();
-        flow.database().ask(sessions -> {
-            Table there = flow.sink().describe(sessions.target(), flow.target());
-            if (there != null
-                    && !flow.sink().options().empties()
-                    && flow.sink().hasRows(sessions.target(), there)
-                    && !hasOwnRows(sessions)) {
-                throw new SyncException(flow.target() + " has rows that this job has not written, and "
-                        + table.plan().label()
-                        + (table.isKeyed() ? " is new to the job" : " has no key to meet them by")
-                        + "; --restart or dataSaveMode=DROP_DATA replaces them");
-            }
-            return true;
-        });
+        if (!flow.sink().options().empties() && hasRows() && !flow.database().ask(this::hasOwnRows)) {
+            throw new SyncException(flow.target() + " has rows that this job has not written, and "
+                    + table.plan().label()
+                    + (table.isKeyed() ? " is new to the job" : " has no key to meet them by")
+                    + "; --restart or dataSaveMode=DROP_DATA replaces them");
+        }
     }
 
     /** Fails with what would keep the table's rows or changes from it, and changes nothing. */

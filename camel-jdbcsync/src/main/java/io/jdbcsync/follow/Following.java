@@ -1,16 +1,12 @@
 package io.jdbcsync.follow;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.jdbcsync.connection.Cancellation;
 import io.jdbcsync.connection.Retry;
-import io.jdbcsync.connection.Threads;
 import io.jdbcsync.data.Failure;
-import io.jdbcsync.data.Feed;
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.SyncException;
-import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.DeferredDdl;
 import io.jdbcsync.dialect.Log;
 import io.jdbcsync.ledger.Checkpoint;
@@ -25,15 +21,12 @@ import io.jdbcsync.plan.Planner;
 import io.jdbcsync.plan.TargetPlan;
 import io.jdbcsync.run.Completion;
 import io.jdbcsync.run.Delivery;
-import io.jdbcsync.run.Dispatcher;
 import io.jdbcsync.run.Progress;
-import io.jdbcsync.run.Run;
 import io.jdbcsync.run.Verdict;
 import io.jdbcsync.verify.Verifier;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -109,9 +102,10 @@ public final class Following {
         FollowStore home = job.ledger() == null ? null : new FollowStore(job.ledger(), id);
         if (home == null || !home.exists()) {
             return false;
-        } else if (home.entry().isEmpty()) {
-            // A first start may have died between making its slot and storing its entry. The job may also be a plain
-            // copy.
+        }
+        FollowStore.Entry entry = home.entry().orElse(null);
+        if (entry == null) {
+            // It may be a plain copy, or a first start that died between making its slot and storing its entry.
             try {
                 LogSource.of(job, id).ifPresent(Following::release);
             } catch (SyncException e) {
@@ -119,10 +113,7 @@ public final class Following {
             }
             return false;
         }
-        boolean held = home.entry()
-                .filter(entry -> entry.phase() != FollowStore.Phase.ENDED)
-                .isPresent();
-        home.entry().ifPresent(entry -> home.move(entry, FollowStore.Phase.ENDED));
+        home.move(entry, FollowStore.Phase.ENDED);
         LogSource.of(job, id).ifPresent(Following::release);
         new Planner(job, id)
                 .targets()
@@ -130,7 +121,7 @@ public final class Following {
                 .forEach(database ->
                         new FollowStore(requireNonNull(database.store()).ledger(), id).forget());
         home.forget();
-        return held;
+        return entry.phase() != FollowStore.Phase.ENDED;
     }
 
     private static void release(LogSource source) {
@@ -145,18 +136,12 @@ public final class Following {
         if (until != Until.STOPPED) {
             return Retry.run(() -> attempt(until));
         }
-        Cancellation outer = Cancellation.current();
+        Cancellation cancellation = Cancellation.current();
         for (long failedAt = 0, warnedOf = 0; ; ) {
-            // A copy that fails may cancel what governs it.
-            Cancellation own = new Cancellation(job.threads());
-            try (Threads.Ticker link = job.threads().every("follow", 100, () -> {
-                if (outer.isCancelled() && !own.isCancelled()) {
-                    own.cancel();
-                }
-            })) {
-                return own.govern(() -> attempt(until));
+            try {
+                return attempt(until);
             } catch (SyncException e) {
-                outer.check();
+                cancellation.check();
                 if (SyncException.causes(e)
                         .noneMatch(
                                 cause -> cause instanceof SyncException told && told.failure() == Failure.TRANSIENT)) {
@@ -165,15 +150,13 @@ public final class Following {
                 boolean fresh = failedAt == 0 || System.nanoTime() - failedAt > TimeUnit.MINUTES.toNanos(1);
                 failedAt = fresh ? System.nanoTime() : failedAt;
                 // A cutover overtakes a follower once, which is no outage.
-                boolean overtaken =
-                        e.getMessage().contains(FollowStore.overtaken().getMessage());
-                if (warnedOf != failedAt && !(fresh && overtaken)) {
+                if (warnedOf != failedAt && !(fresh && FollowStore.isOvertaken(e))) {
                     warnedOf = failedAt;
                     LOG.warn(
                             "following goes on once it can: {}",
                             e.getMessage().lines().findFirst().orElse(""));
                 }
-                outer.sleep(TimeUnit.MILLISECONDS.toNanos(fresh ? 50 : 1000));
+                cancellation.sleep(TimeUnit.MILLISECONDS.toNanos(fresh ? 50 : 1000));
             }
         }
     }
@@ -184,8 +167,10 @@ public final class Following {
             if (entry == null) {
                 return List.of();
             } else if (entry.phase() == FollowStore.Phase.COPYING) {
-                copy(entry);
-                home.move(entry, FollowStore.Phase.FOLLOWING);
+                restart = !new FirstCopy(job, id, source, entry, progress, route).run();
+                if (!restart) {
+                    home.move(entry, FollowStore.Phase.FOLLOWING);
+                }
             } else if (until == Until.CUTOVER && entry.phase() == FollowStore.Phase.FOLLOWING) {
                 home.move(entry, FollowStore.Phase.ENDING);
             } else {
@@ -358,54 +343,6 @@ public final class Following {
             }
             return false;
         });
-    }
-
-    private void copy(FollowStore.Entry entry) {
-        try {
-            copy(entry, true);
-        } catch (SyncException e) {
-            if (!e.failure().isRefusedRow()) {
-                throw e;
-            } else if (entry.origin().shapes().values().stream().allMatch(Checkpoint.STALE::equals)
-                    && !job.is(Job.Trait.OPAQUE)) {
-                // After a restart, older rows may hold a unique value. The tables are compared next, which deletes
-                // those.
-                Cancellation.current().check();
-                copy(entry, false);
-            } else if (e.getMessage().contains("--restart")) {
-                throw e;
-            } else {
-                throw e.advising(
-                        "If the row is refused for rows of another moment of the source, --restart makes the target equal.");
-            }
-        }
-    }
-
-    /** A table without a key is only created here, and is filled at a moment that the log knows. */
-    private void copy(FollowStore.Entry entry, boolean withRows) {
-        RunEntry last =
-                runs.last().filter(run -> run.number() > entry.runsBefore()).orElse(null);
-        if (last != null && (last.state() == RunEntry.State.DONE || last.state() == RunEntry.State.FOLLOWING)) {
-            return;
-        }
-        // A run that began before the start position may lack changes that the log will not bring.
-        try (Run run = requireNonNull(Run.open(
-                job,
-                new Planner(job, id),
-                progress,
-                last == null ? Planner.Unfinished.ABANDON : Planner.Unfinished.RESUME))) {
-            Set<TableName> keyless = new FollowedTables(run.plan(), source)
-                    .all().stream()
-                            .filter(table -> !table.isKeyed())
-                            .map(table -> table.plan().table().name())
-                            .collect(toSet());
-            run.complete(new Dispatcher(run, delivery -> {
-                if (!withRows || keyless.contains(delivery.table().name())) {
-                    delivery.carry(Feed.of(List.of()));
-                }
-                route.accept(delivery);
-            })::work);
-        }
     }
 
     private List<Verdict> cutOver(Follower follower, FollowStore.Entry entry) {

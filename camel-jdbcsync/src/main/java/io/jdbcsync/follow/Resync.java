@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.Names;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.dialect.ForeignKey;
@@ -16,6 +17,7 @@ import io.jdbcsync.plan.Plan;
 import io.jdbcsync.plan.Planner;
 import io.jdbcsync.plan.TargetDatabase;
 import io.jdbcsync.read.TablePlan;
+import io.jdbcsync.run.Loosening;
 import io.jdbcsync.schema.References;
 import io.jdbcsync.verify.Mender;
 import java.util.ArrayDeque;
@@ -262,9 +264,22 @@ final class Resync {
         if (!keyed.isEmpty()) {
             Map<String, String> signatures = tables.signatures(keyed::contains);
             String mark = source.ask(Log::mark);
-            Mender.mend(new Planner(plan.job(), home.job()), signatures.keySet());
+            mend(signatures.keySet(), plan.targets().all().size());
             lookAt(keyed);
             replay.store(replay.checkpoint().with(signatures, new Checkpoint.Mark(mark, source.now(), true)));
+        }
+    }
+
+    /** @param loosenings how many databases may yet have their foreign keys dropped */
+    private void mend(Set<String> sources, int loosenings) {
+        try {
+            Mender.mend(new Planner(plan.job(), home.job()), sources);
+        } catch (SyncException e) {
+            if (loosenings == 0 || e.failure() == Failure.TRANSIENT || !Loosening.after(e, plan)) {
+                throw e;
+            }
+            replay.forgetTargets();
+            mend(sources, loosenings - 1);
         }
     }
 

@@ -1,9 +1,5 @@
 package io.jdbcsync.follow;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
-
-import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
@@ -103,13 +99,7 @@ record Ties(
                     .map(flow -> flow.source().table().name())
                     .toList();
             if (!children.isEmpty() && ofSource == null) {
-                Database source = requireNonNull(plan.job().source().database());
-                Set<TableName> tables = plan.reading().tablePlans().stream()
-                        .map(table -> table.table().name())
-                        .collect(toSet());
-                ofSource = source.ask(
-                        Database.Role.READ,
-                        session -> new References(session, source.dialect(), tables, References.Reach.OWN_SCHEMAS));
+                ofSource = plan.sourceReferences();
             }
             return ofSource != null
                     && ofSource.to(parent.source().table().name()).stream()

@@ -7,6 +7,7 @@ import io.jdbcsync.dialect.Session;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -175,7 +176,12 @@ public record FollowStore(Ledger ledger, String job) {
     }
 
     public static SyncException overtaken() {
-        return new SyncException(Failure.TRANSIENT, "another process has moved this job on", null);
+        return new SyncException(
+                Failure.TRANSIENT, "another process has moved this job on", new ConcurrentModificationException());
+    }
+
+    public static boolean isOvertaken(SyncException failure) {
+        return SyncException.causes(failure).anyMatch(ConcurrentModificationException.class::isInstance);
     }
 
     public void forget() {

@@ -1,7 +1,9 @@
 package io.jdbcsync.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.LeftBehind;
 import io.jdbcsync.data.SyncException;
@@ -11,6 +13,7 @@ import io.jdbcsync.ledger.RunEntry;
 import io.jdbcsync.options.SinkOptions;
 import io.jdbcsync.read.Source;
 import io.jdbcsync.read.TablePlan;
+import io.jdbcsync.schema.References;
 import io.jdbcsync.schema.Sink;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -115,6 +118,16 @@ public final class Plan implements AutoCloseable {
 
     public Source.Reading reading() {
         return reading;
+    }
+
+    /** The foreign keys around the tables that it reads from a database, as they are now. */
+    public References sourceReferences() {
+        Database source = requireNonNull(job.source().database());
+        Set<TableName> tables =
+                reading.tablePlans().stream().map(table -> table.table().name()).collect(toSet());
+        return source.ask(
+                Database.Role.READ,
+                session -> new References(session, source.dialect(), tables, References.Reach.OWN_SCHEMAS));
     }
 
     public Targets targets() {

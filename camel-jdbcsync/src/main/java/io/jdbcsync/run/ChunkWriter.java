@@ -175,10 +175,10 @@ final class ChunkWriter {
     }
 
     private String advice(Preparer.Ready ready) {
-        return ready.entry().is(TargetEntry.Fact.CREATED)
-                ? "To give a column another type, drop " + flow.target()
-                        + " and set columnTypes=COLUMN:TYPE; rejectTable sets such rows aside."
-                : "Mend the row, or alter the column (columnTypes does that for a created table); rejectTable sets such rows aside.";
+        return (ready.entry().is(TargetEntry.Fact.CREATED)
+                        ? "To give a column another type, drop " + flow.target() + " and set columnTypes=COLUMN:TYPE"
+                        : "Mend the row, or alter the column (columnTypes does that for a created table)")
+                + (run.job().is(Job.Trait.FOLLOWS) ? "." : "; rejectTable sets such rows aside.");
     }
 
     private long again(Rows rows, SyncException cause) {

@@ -7,10 +7,8 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.Ddl;
-import io.jdbcsync.dialect.DeferredDdl;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
-import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
 import io.jdbcsync.ledger.Debts;
@@ -303,7 +301,7 @@ final class Preparer {
                     before,
                     fills,
                     target.creates() || (sink.options().empties() && !sink.stages()) ? fills : List.of());
-            loosen(sessions, flow, store, references);
+            loosen(sessions, flow, references);
 
             store.debts(sessions.ledger()).owe(target.deferredDdl(key));
         }
@@ -475,10 +473,10 @@ final class Preparer {
     }
 
     /** Drops, until the end of the run, the foreign keys that no order of writing can satisfy or that forbid emptying. */
-    private void loosen(TargetDatabase.Sessions sessions, Flow flow, TargetStore store, References references)
-            throws SQLException {
+    private void loosen(TargetDatabase.Sessions sessions, Flow flow, References references) throws SQLException {
         Sink sink = flow.sink();
         Dialect dialect = sink.dialect();
+        Loosening loosening = new Loosening(plan, flow.database());
         boolean emptiedNow = sink.options().empties() && !sink.stages();
         for (ForeignKey key : references.around(flow.target())) {
             // A parent's rows are replaced at the end, when those of a child that is not staged are long in place.
@@ -494,20 +492,9 @@ final class Preparer {
                         flow,
                         key.child(),
                         own -> own.getSchemaSaveMode() != SinkOptions.SchemaSaveMode.RECREATE_SCHEMA)) {
-                    dialect.notice("the foreign key " + key.name() + " of " + key.child()
-                            + " is dropped for the load, and added again at its end");
-                    store.debts(sessions.ledger())
-                            .owe(List.of(new DeferredDdl(
-                                    key.child(),
-                                    DeferredDdl.Stage.FOREIGN_KEY,
-                                    key.name(),
-                                    dialect.ddl().add(key))));
+                    loosening.owe(sessions, key, "for the load, and added again at its end");
                 }
-                try {
-                    sessions.target().execute(dialect.ddl().drop(key));
-                } catch (SQLException e) {
-                    throw sink.database().failure(e, Grants.Access.to(key.child(), Grants.Privilege.ALTER));
-                }
+                loosening.drop(sessions, key);
             }
         }
     }

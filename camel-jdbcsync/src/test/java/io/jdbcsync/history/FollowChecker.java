@@ -24,8 +24,6 @@ final class FollowChecker {
     private long begunAt;
     // Whether the job has caught up, and no table has had to be read again since.
     private boolean steady;
-    // Until then rows of two moments may break a rule of the target.
-    private boolean hasCopied;
     private boolean mayNeedRestart;
     private long cutOverAt = -1;
 
@@ -100,7 +98,6 @@ final class FollowChecker {
                 History.TALLY.merge("comparisons", 1, Integer::sum);
             }
             steady = whole;
-            hasCopied = true;
             mayNeedRestart &= !job.has("source.restart");
             cutOverAt = -1;
         }
@@ -149,7 +146,7 @@ final class FollowChecker {
                 && !command.job().has("sink.addColumns")
                 && now.values().stream().anyMatch(table -> table.columns().contains("more"))) {
             return List.of(again.of(again.job().with("sink.addColumns", "true")));
-        } else if (failure.contains("--restart") && (mayNeedRestart || (!hasCopied && failure.contains("moment")))) {
+        } else if (failure.contains("--restart") && mayNeedRestart) {
             return List.of(again.of(again.job().with("source.restart", "true")));
         } else if (command.fault() == Fault.TWIN && failure.contains("start the job again")) {
             return List.of(again);

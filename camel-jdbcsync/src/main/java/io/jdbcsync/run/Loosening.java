@@ -1,0 +1,113 @@
+package io.jdbcsync.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jdbcsync.data.SyncException;
+import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.DeferredDdl;
+import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.ForeignKey;
+import io.jdbcsync.dialect.Grants;
+import io.jdbcsync.ledger.Debts;
+import io.jdbcsync.plan.Flow;
+import io.jdbcsync.plan.Plan;
+import io.jdbcsync.plan.TargetDatabase;
+import io.jdbcsync.schema.References;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Drops foreign keys of a job's targets for a while. Each is owed in the ledger first, so whoever finishes adds it again. */
+public record Loosening(Plan plan, TargetDatabase database) {
+    /**
+     * For a job that follows a log. Tables that are read at different moments break even a key that the source has too, until the log
+     * has passed those moments. If one has refused a row, all such keys of its database are dropped. Answers whether the work is worth another try.
+     */
+    public static boolean after(SyncException refusal, Plan plan) {
+        boolean any = false;
+        for (TargetDatabase database : plan.targets().all()) {
+            any |= database.locked(sessions -> new Loosening(plan, database).after(refusal, sessions));
+        }
+        return any;
+    }
+
+    private boolean after(SyncException refusal, TargetDatabase.Sessions sessions) throws SQLException {
+        References ours = database.referencesNow(sessions.target(), Set.of());
+        References theirs = plan.sourceReferences();
+        List<ForeignKey> keys = plan.flows().stream()
+                .filter(flow -> flow.database().equals(database))
+                .flatMap(flow -> ours.around(flow.target()).stream())
+                .distinct()
+                .filter(key -> sources(key.parent()).stream()
+                        .flatMap(parent -> theirs.to(parent).stream())
+                        .anyMatch(own -> sources(key.child()).contains(own.child())))
+                .toList();
+        if (keys.stream().noneMatch(key -> isNamedIn(refusal, key.name()))) {
+            return isOwed(refusal, sessions);
+        }
+        for (ForeignKey key : keys) {
+            owe(
+                    sessions,
+                    key,
+                    "until the job has caught up with the log, since the tables are read at different moments");
+            try {
+                drop(sessions, key);
+            } catch (SyncException e) {
+                throw e.at("dropping the foreign key " + key.name() + " of " + key.child());
+            }
+        }
+        return true;
+    }
+
+    /** Another process of the job may have dropped the key since it refused. */
+    private boolean isOwed(SyncException refusal, TargetDatabase.Sessions sessions) throws SQLException {
+        Debts debts = requireNonNull(database.store()).debts(sessions.ledger());
+        for (TableName table :
+                debts.among(plan.flows().stream().map(Flow::target).toList())) {
+            if (debts.of(table).stream()
+                    .anyMatch(ddl -> ddl.stage() == DeferredDdl.Stage.FOREIGN_KEY && isNamedIn(refusal, ddl.name()))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private List<TableName> sources(TableName target) {
+        return plan.flowsInto(database, target).stream()
+                .map(flow -> flow.source().table().name())
+                .toList();
+    }
+
+    /** Servers share no code for this refusal, but each that can drop a key names it. */
+    private static boolean isNamedIn(SyncException refusal, String key) {
+        return !key.isEmpty()
+                && Pattern.compile("(?<!\\w)" + Pattern.quote(key) + "(?!\\w)")
+                        .matcher(refusal.getMessage())
+                        .find();
+    }
+
+    /** @param when for how long it is dropped, as the notice says it */
+    void owe(TargetDatabase.Sessions sessions, ForeignKey key, String when) throws SQLException {
+        dialect().notice("the foreign key " + key.name() + " of " + key.child() + " is dropped " + when);
+        requireNonNull(database.store())
+                .debts(sessions.ledger())
+                .owe(List.of(new DeferredDdl(
+                        key.child(),
+                        DeferredDdl.Stage.FOREIGN_KEY,
+                        key.name(),
+                        dialect().ddl().add(key))));
+    }
+
+    void drop(TargetDatabase.Sessions sessions, ForeignKey key) {
+        try {
+            sessions.target().execute(dialect().ddl().drop(key));
+        } catch (SQLException e) {
+            throw database.database().failure(e, Grants.Access.to(key.child(), Grants.Privilege.ALTER));
+        }
+    }
+
+    private Dialect dialect() {
+        return database.database().dialect();
+    }
+}

@@ -1,0 +1,109 @@
+package io.jdbcsync.follow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jdbcsync.camel.Copy;
+import io.jdbcsync.camel.JdbcSync;
+import io.jdbcsync.lab.Db;
+import io.jdbcsync.lab.Jobs;
+import io.jdbcsync.lab.Logs;
+import io.jdbcsync.lab.Server;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A target that has its keys already, and a source that is written to between the reads of its chunks. */
+class TargetKeysIT {
+    private static final String PARENT = "CREATE TABLE p (id int PRIMARY KEY, n int UNIQUE)";
+    private static final String CHILD =
+            "CREATE TABLE q (id int PRIMARY KEY, p int, CONSTRAINT belongs FOREIGN KEY (p) REFERENCES p (id))";
+    private static final String ROWS = "INSERT INTO p VALUES (1, 1), (2, 2), (3, 3), (4, 4)";
+
+    private final AtomicInteger writes = new AtomicInteger();
+    private Runnable write = () -> {};
+
+    /** The application writes, so many times, just after the first parent has been read. */
+    private Copy copy(Db source, Db target) {
+        return JdbcSync.copy(source.source("*").option("parallelism", "1").option("partitionNum", "2"))
+                .through(JdbcSync.rows().map("id", row -> {
+                    if (row.toMap().containsKey("n") && row.getLong("id") == 1 && writes.getAndDecrement() > 0) {
+                        write.run();
+                    }
+                    return row.get("id");
+                }))
+                .to(target.sink());
+    }
+
+    private void meanwhile(int times, Runnable work) {
+        write = work;
+        writes.set(times);
+    }
+
+    private static void same(Db source, Db target) {
+        for (String query : List.of("SELECT * FROM p ORDER BY id", "SELECT * FROM q ORDER BY id")) {
+            assertThat(target.rows(query)).isEqualTo(source.rows(query));
+        }
+        assertThatThrownBy(() -> target.run("INSERT INTO q VALUES (-1, -1)")).hasMessageContaining("belongs");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+    void aChildThatIsNewerThanTheCopyOfItsParentArrives(Server to) {
+        Db source = Logs.source(Server.MARIADB, PARENT, CHILD, ROWS, "INSERT INTO q VALUES (1, 1)");
+        Db target = to.fresh(PARENT, CHILD);
+        meanwhile(1, () -> source.run("INSERT INTO p VALUES (0, 0)", "INSERT INTO q VALUES (2, 0)"));
+        assertThat(Jobs.warnings(() -> Logs.catchUp(copy(source, target))))
+                .anyMatch(warning -> warning.contains("belongs") && warning.contains("dropped"));
+        same(source, target);
+    }
+
+    @Test
+    void aQuietSourceLeavesTheKeysInPlace() {
+        Db source = Logs.source(Server.MARIADB, PARENT, CHILD, ROWS, "INSERT INTO q VALUES (1, 1)");
+        Db target = Server.POSTGRESQL.fresh(PARENT, CHILD);
+        String key = "SELECT oid FROM pg_constraint WHERE conname = 'belongs'";
+        String before = target.one(key);
+        Logs.catchUp(copy(source, target));
+        assertThat(target.one(key)).isEqualTo(before);
+    }
+
+    @Test
+    void aKeyThatOnlyTheTargetHasStopsTheJobAndStays() {
+        Db source = Logs.source(
+                Server.MARIADB, PARENT, "CREATE TABLE q (id int PRIMARY KEY, p int)", "INSERT INTO q VALUES (1, 9)");
+        Db target = Server.POSTGRESQL.fresh(PARENT, CHILD);
+        assertThatThrownBy(() -> Logs.catchUp(copy(source, target)))
+                .hasMessageContaining("belongs")
+                .hasMessageNotContaining("rejectTable");
+        assertThatThrownBy(() -> target.run("INSERT INTO q VALUES (1, 9)")).hasMessageContaining("belongs");
+    }
+
+    @Test
+    void aRepairGetsPastManyChildrenThatAreNewerThanTheirParents() {
+        Db source = Logs.source(Server.MARIADB, PARENT, CHILD, ROWS);
+        Db target = Server.POSTGRESQL.fresh(PARENT, CHILD);
+        Logs.catchUp(copy(source, target));
+        source.run("ALTER TABLE q MODIFY id bigint");
+        AtomicInteger last = new AtomicInteger();
+        meanwhile(
+                20,
+                () -> source.run(
+                        "INSERT INTO p VALUES (" + last.decrementAndGet() + " - 1, NULL)",
+                        "INSERT INTO q SELECT seq - 2000 * %d, %<d - 1 FROM seq_1_to_1001".formatted(last.get())));
+        Logs.catchUp(copy(source, target));
+        same(source, target);
+    }
+
+    @Test
+    void aUniqueValueThatMovesBetweenChunksArrives() {
+        Db source = Logs.source(Server.MARIADB, PARENT, CHILD, ROWS);
+        Db target = Server.POSTGRESQL.fresh(PARENT, CHILD);
+        meanwhile(1, () -> source.run("DELETE FROM p WHERE id = 1", "INSERT INTO p VALUES (5, 1)"));
+        assertThat(Jobs.warnings(() -> Logs.catchUp(copy(source, target))))
+                .anyMatch(warning -> warning.contains("will be compared"));
+        same(source, target);
+    }
+}
