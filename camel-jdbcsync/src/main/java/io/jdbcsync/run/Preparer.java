@@ -110,9 +110,9 @@ final class Preparer {
         }
     }
 
-    /** Files of one shape share what is ready. */
+    /** Files of one shape that go into one table share what is ready. */
     private List<Object> key(Flow flow, Portion portion) {
-        return List.of(flow.sink(), flow.sourceId(plan.job()), flow.shape(), portion);
+        return List.of(flow.sink(), flow.sourceId(plan.job()), flow.shape(), flow.target(), portion);
     }
 
     /** Not under the job's lock, since on Greenplum that holds the whole table of locks. */

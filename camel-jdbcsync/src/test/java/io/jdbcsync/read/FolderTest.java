@@ -1,5 +1,7 @@
 package io.jdbcsync.read;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -91,6 +93,16 @@ class FolderTest {
         assertThat(target.rows("SELECT * FROM raw_orders")).containsExactly("1", "2");
         Jobs.copy(files().table("${file_name}"), target.sink());
         assertThat(target.rows("SELECT * FROM items")).containsExactly("a|2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void filesWithTheSameColumnsKeepTheirOwnTables(boolean receipts) throws IOException {
+        write("u.csv", "id,a\n1,u\n");
+        write("v.csv", "id,a\n2,v\n");
+        Jobs.copy(files(), target.sink().table("${file_name}").receipts(receipts));
+        assertThat(target.rows("SELECT * FROM u")).containsExactly("1|u");
+        assertThat(target.rows("SELECT * FROM v")).containsExactly("2|v");
     }
 
     @Test
