@@ -55,14 +55,19 @@ public final class Fingerprints {
         for (int i = 0; i < kinds.length; i++) {
             Type to = columns.get(i).type();
             Type from = mapping.source(columns.get(i).name()).type();
+            int position = i;
+            // PostgreSQL keeps all that sets two values apart. As keys they are still one, as both zeros are.
+            boolean exact = to.isTwinOf(from)
+                    && to.family().equals("postgresql")
+                    && Arrays.stream(key).noneMatch(part -> part == position);
+            boolean asSpelt = exact
+                    && (to.kind() == Kind.INTERVAL
+                            || (to.size() == 0 && (to.kind() == Kind.DECIMAL || to.kind() == Kind.TEXT)));
             // Between equal types, two spellings of JSON are two values.
-            kinds[i] = to.isTwinOf(from) && to.kind() == Kind.JSON ? Kind.TEXT : to.kind();
-            padded[i] = to.kind() == Kind.TEXT && (to.is(Type.Trait.FIXED) || from.is(Type.Trait.FIXED));
-            // Other servers may keep no sign on a zero.
-            signedZeros[i] = to.isTwinOf(from) && to.family().equals("postgresql");
+            kinds[i] = asSpelt || (to.isTwinOf(from) && to.kind() == Kind.JSON) ? Kind.TEXT : to.kind();
+            padded[i] = !asSpelt && to.kind() == Kind.TEXT && (to.is(Type.Trait.FIXED) || from.is(Type.Trait.FIXED));
+            signedZeros[i] = exact;
         }
-        // As keys, both zeros are one.
-        Arrays.stream(key).forEach(i -> signedZeros[i] = false);
     }
 
     public void each(Batch batch, Taker taker) {

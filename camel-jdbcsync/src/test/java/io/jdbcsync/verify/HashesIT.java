@@ -51,6 +51,9 @@ class HashesIT {
             "timestamp | '2000-01-01', NULL | '2000-01-01 01:11:34.967297', NULL",
             "date | 'infinity', NULL | '-infinity', NULL",
             "interval | '1 month', NULL | '30 days', NULL",
+            "interval | '1 day', NULL | '24 hours', NULL",
+            "numeric | 1.0, NULL | 1.00, NULL",
+            "bpchar | 'a ', NULL | 'a', NULL",
             "int[] | '{NULL}', NULL | '{}', NULL");
     private static final List<String> MYSQL = List.of(
             "float | 1.0000001, 1 | 1, 1",
@@ -63,6 +66,15 @@ class HashesIT {
             "datetime(6) | '2020-01-01', NULL | '2020-01-01 00:00:00.000001', NULL",
             "time(6) | '01:00:00', NULL | '-01:00:00', NULL",
             "enum('', 'a') | '', NULL | NULL, ''");
+
+    @Test
+    void theHashesOfTwoColumnsDoNotCancel() {
+        String table = "CREATE TABLE t (id int PRIMARY KEY, a int, b bigint)";
+        Db source = Server.POSTGRESQL.fresh(table, "INSERT INTO t VALUES (1, -3, 2)");
+        Db target = Server.POSTGRESQL.fresh(table, "INSERT INTO t VALUES (1, NULL, NULL)");
+        assertThat(Jobs.verify(source.source("t"), target.sink()).get(0).different())
+                .isEqualTo(1);
+    }
 
     /** One table with two columns and one row for each case; a row's other columns are NULL. */
     private static Db table(Server server, List<String> cases, int side) {

@@ -11,14 +11,14 @@ import java.util.Map;
  * numeric, floats and times will not do: they drop a sign, or fold 64 bits into 32.
  */
 final class PostgresChecksum {
-    // The value, and a seed that sets its column apart. A bigint goes in as the seed, which counts whole.
-    private static final String INTEGER = "hashint4extended(%1$s::int, %2$s)";
+    // The value, and a number that sets its column apart. An integer goes in as the seed, which counts whole.
+    private static final String INTEGER = "hashint4extended(%2$s, %1$s)";
     private static final String TEXT = "hashtextextended(%1$s::text COLLATE \"C\", %2$s)";
     private static final Map<String, String> HASHES = Map.of(
-            "boolean", INTEGER,
+            "boolean", "hashint4extended(%2$s, %1$s::int)",
             "smallint", INTEGER,
             "integer", INTEGER,
-            "bigint", "hashint4extended(-%2$s, %1$s)",
+            "bigint", INTEGER,
             "uuid", "uuid_hash_extended(%1$s, %2$s)",
             "text", TEXT,
             "character varying", TEXT,
