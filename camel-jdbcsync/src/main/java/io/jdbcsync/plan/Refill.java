@@ -106,9 +106,10 @@ public final class Refill {
                 && !asked
                 && fills.stream().noneMatch(this::isOfThisRun)
                 && flow.sink().statement() == null) {
-            throw new SyncException(flow.target()
-                    + " has rows and no key, and receipts=false keeps no record of which they are, so a run could double them.\n"
-                    + WAYS_OUT);
+            throw new SyncException(
+                    flow.target()
+                            + " has rows and no key, and receipts=false keeps no record of which they are, so a run could double them.\n"
+                            + "To append them again, give dataSaveMode=APPEND_DATA; to replace them, empty the table, or give dataSaveMode=DROP_DATA.");
         }
         List<String> warnings = new ArrayList<>();
         for (Fill fill : fills) {
