@@ -38,7 +38,7 @@ final class MySqlChecksum {
         return switch (type.kind()) {
             case BOOLEAN, INTEGER, DECIMAL, DOUBLE -> name;
             // It shows only six digits.
-            case FLOAT -> name + " + 0e0";
+            case FLOAT -> name + " * 1e0";
             case DATE, TIME, TIMESTAMP, INSTANT ->
                 type.is(Type.Trait.ZERO_AS_NULL) ? dialect.reader().select(List.of(column)) : name;
             default -> "LENGTH(" + name + "), " + name;

@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** MySQL's types. Dates and times travel as text, since the drivers would shift them by zone or refuse zero dates. */
 class MySqlTypes extends Types {
+    private static final Set<String> TWO_CODES =
+            Set.of("sjis", "cp932", "ujis", "eucjpms", "big5", "tis620", "armscii8");
     private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
     private static final Map<String, Integer> BITS =
             Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "integer", 32, "bigint", 64);
@@ -299,7 +301,7 @@ class MySqlTypes extends Types {
                         });
             // A FLOAT shows only six digits, and the text of the largest one is too large for it.
             case FLOAT ->
-                text.selecting("%s + 0e0")
+                text.selecting("%s * 1e0")
                         .binding((to, at, value) -> to.setDouble(at, finite(value)))
                         .guarding(rounding);
             case DOUBLE ->
@@ -333,16 +335,29 @@ class MySqlTypes extends Types {
                                         ? "CAST(CAST(? AS " + declared.name() + ") AS CHAR)"
                                         : "");
             case TEXT ->
-                labelled(
-                                nonText(type).isEmpty()
-                                        ? standard
-                                        : standard.selecting(
-                                                "IF(" + nonText(type) + ", (SELECT %s UNION ALL SELECT %s), %s)"),
-                                declared.firstWord(),
-                                Set.copyOf(labels(type.declaration())))
+                labelled(encoded(standard, type), declared.firstWord(), Set.copyOf(labels(type.declaration())))
                         .getting(MySqlTypes::wholeText);
+            case JSON ->
+                server.isMariaDb()
+                        ? standard
+                        : standard.guarding(new JsonNumbers(dialect)).guardingTwins();
             default -> standard;
         };
+    }
+
+    /** Text travels as Unicode, which not every character set survives. */
+    private ColumnMapping encoded(ColumnMapping text, Type type) {
+        ColumnMapping checked = nonText(type).isEmpty()
+                ? text
+                : text.selecting("IF(" + nonText(type) + ", (SELECT %s UNION ALL SELECT %s), %s)");
+        String charset = type.collation().replaceFirst("_.*", "");
+        return !TWO_CODES.contains(charset)
+                ? checked
+                : checked.guarding(
+                                value -> dialect.notice(
+                                        charset
+                                                + " has two codes for some characters, and the target gets the one that its server prefers"))
+                        .guardingTwins();
     }
 
     /**
