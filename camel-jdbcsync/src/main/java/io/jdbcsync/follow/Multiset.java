@@ -8,6 +8,7 @@ import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Binding;
 import io.jdbcsync.dialect.Dialect;
+import io.jdbcsync.dialect.ForeignKey;
 import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
 import java.sql.PreparedStatement;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Finds the rows of a table without a key by all their values. Rows come one at a time, in the target's types. */
@@ -127,7 +129,7 @@ final class Multiset {
     boolean replace(Session session, Batch before, Batch after) throws SQLException {
         if (!hasOwnColumns) {
             boolean found = remove(session, before, 1);
-            insert(session, after, 1);
+            insert(session, after, found ? 1 : 0);
             return found;
         }
         Match match = match(before);
@@ -154,6 +156,28 @@ final class Multiset {
             refuse(found > 1, match);
             return found > 0;
         }
+    }
+
+    /** Whether the row refers by this foreign key to a parent that is not there. */
+    boolean lacksParent(Session session, Batch row, ForeignKey key) throws SQLException {
+        if (!load.names().containsAll(key.columns()) || hasNull(row, key)) {
+            return false;
+        }
+        int[] positions = load.positions(key.columns());
+        String condition = IntStream.range(0, positions.length)
+                .mapToObj(i -> dialect.quote(key.referenced().get(i)) + " = " + binding.placeholder(positions[i]))
+                .collect(Collectors.joining(" AND "));
+        try (PreparedStatement query =
+                session.prepare("SELECT 1 FROM " + dialect.quote(key.parent()) + " WHERE " + condition)) {
+            binding.bind(query, 0, row, 0, positions);
+            return !query.executeQuery().next();
+        }
+    }
+
+    boolean hasNull(Batch row, ForeignKey key) {
+        return key.columns().stream()
+                .mapToInt(load.names()::indexOf)
+                .anyMatch(at -> at >= 0 && row.column(at).isNull(0));
     }
 
     private void insert(Session session, Batch row, long copies) throws SQLException {
