@@ -67,6 +67,11 @@ public record Completion(Plan plan, TargetDatabase database, TargetDatabase.Sess
                     schema.run(stage);
                 }
             }
+            if (stage == DeferredDdl.Stage.SEQUENCE && plan.job().is(Job.Trait.FOLLOWS)) {
+                for (SchemaSteps schema : schemas) {
+                    schema.warnOfIdleSequences();
+                }
+            }
             // A rule that the rows break must not hold the counters back.
             if (stage == DeferredDdl.Stage.INDEX) {
                 Counters counters = new Counters(plan, database, sessions.target());

@@ -9,6 +9,7 @@ import io.jdbcsync.dialect.DeferredDdl;
 import io.jdbcsync.dialect.SchemaDraft;
 import io.jdbcsync.dialect.SchemaObject;
 import io.jdbcsync.dialect.Session;
+import io.jdbcsync.options.Keep;
 import io.jdbcsync.plan.Plan;
 import io.jdbcsync.plan.SchemaPlan;
 import io.jdbcsync.schema.Drafting;
@@ -50,6 +51,26 @@ public record SchemaSteps(Plan plan, SchemaPlan schema, Session session) {
         if (!due.isEmpty()) {
             run(due, requireNonNull(schema.drafted(session)).draft())
                     .forEach((object, reason) -> plan.leave(object.left(reason)));
+        }
+    }
+
+    /** An application that finds its sequence at the start gives out keys that the copied rows have. */
+    void warnOfIdleSequences() throws SQLException {
+        Drafting drafting = schema.drafted(session);
+        if (drafting == null || drafting.draft().keeps(Keep.DEFAULTS)) {
+            return;
+        }
+        SchemaDraft draft = drafting.draft();
+        TargetObjects target = new TargetObjects(draft.to(), session, List.of());
+        for (SchemaObject object : drafting.left().keySet()) {
+            if (object.kind() == SchemaObject.Kind.SEQUENCE
+                    && !draft.has(object.owner())
+                    && target.has(draft, object)) {
+                draft.to()
+                        .notice("the sequence " + draft.target(object.owner())
+                                + " is not moved on to where the source's stands;"
+                                + " set it before the application starts, or follow and cut over with keep=defaults");
+            }
         }
     }
 
