@@ -241,7 +241,7 @@ final class Follower implements AutoCloseable {
             Map<String, String> newer = new HashMap<>();
             parcel.tables().keySet().stream()
                     .map(place -> tables.get(place).plan().id())
-                    .filter(into.checkpoint().marks()::containsKey)
+                    .filter(live(into.checkpoint()).marks()::containsKey)
                     .forEach(id -> newer.put(id, wasRepaired(into, id) ? Resync.RELOAD_TIED : Checkpoint.STALE));
             if (!e.failure().isRefusedRow()
                     || newer.isEmpty()
@@ -260,8 +260,8 @@ final class Follower implements AutoCloseable {
     }
 
     /** Whether the log has yet to pass a repair of the table. The copy's mark is empty. */
-    private static boolean wasRepaired(Replay into, String id) {
-        Checkpoint.Mark mark = into.checkpoint().marks().get(id);
+    private boolean wasRepaired(Replay into, String id) {
+        Checkpoint.Mark mark = live(into.checkpoint()).marks().get(id);
         return mark != null && mark.blurred() && !mark.mark().isEmpty();
     }
 
