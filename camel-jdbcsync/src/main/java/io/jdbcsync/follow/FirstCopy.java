@@ -47,7 +47,7 @@ record FirstCopy(
     private boolean overcome(SyncException refusal, int loosenings) {
         boolean visible = !job.is(Job.Trait.OPAQUE);
         try (Plan plan = new Planner(job, id).described()) {
-            if (loosenings > 0 && Loosening.after(refusal, plan)) {
+            if (loosenings > 0 && (Loosening.after(refusal, plan) || Loosening.isDropped(refusal, plan))) {
                 return run(loosenings - 1);
             } else if (visible && entry.origin().shapes().values().stream().allMatch(Checkpoint.STALE::equals)) {
                 // After a restart, older rows may hold a unique value. The comparison that comes next deletes those.

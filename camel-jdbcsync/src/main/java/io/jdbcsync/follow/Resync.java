@@ -110,9 +110,14 @@ final class Resync {
                 return Optional.of(e);
             }
         });
-        if (failure.isPresent()) {
+        if (failure.isEmpty()) {
+            return true;
+        } else if (failure.get().failure() == Failure.TRANSIENT || !Loosening.after(failure.get(), plan)) {
             throw failure.get();
         }
+        references.clear();
+        replay.forgetTargets();
+        run(origin);
         return true;
     }
 
@@ -264,22 +269,9 @@ final class Resync {
         if (!keyed.isEmpty()) {
             Map<String, String> signatures = tables.signatures(keyed::contains);
             String mark = source.ask(Log::mark);
-            mend(signatures.keySet(), plan.targets().all().size());
+            Mender.mend(new Planner(plan.job(), home.job()), signatures.keySet());
             lookAt(keyed);
             replay.store(replay.checkpoint().with(signatures, new Checkpoint.Mark(mark, source.now(), true)));
-        }
-    }
-
-    /** @param loosenings how many databases may yet have their foreign keys dropped */
-    private void mend(Set<String> sources, int loosenings) {
-        try {
-            Mender.mend(new Planner(plan.job(), home.job()), sources);
-        } catch (SyncException e) {
-            if (loosenings == 0 || e.failure() == Failure.TRANSIENT || !Loosening.after(e, plan)) {
-                throw e;
-            }
-            replay.forgetTargets();
-            mend(sources, loosenings - 1);
         }
     }
 

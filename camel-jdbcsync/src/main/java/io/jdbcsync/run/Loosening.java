@@ -14,6 +14,8 @@ import io.jdbcsync.plan.Plan;
 import io.jdbcsync.plan.TargetDatabase;
 import io.jdbcsync.schema.References;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -22,7 +24,7 @@ import java.util.regex.Pattern;
 public record Loosening(Plan plan, TargetDatabase database) {
     /**
      * For a job that follows a log. Tables that are read at different moments break even a key that the source has too, until the log
-     * has passed those moments. If one has refused a row, all such keys of its database are dropped. Answers whether the work is worth another try.
+     * has passed those moments. If one has refused a row, all such keys of its database are dropped. Answers whether any was.
      */
     public static boolean after(SyncException refusal, Plan plan) {
         boolean any = false;
@@ -34,17 +36,21 @@ public record Loosening(Plan plan, TargetDatabase database) {
 
     private boolean after(SyncException refusal, TargetDatabase.Sessions sessions) throws SQLException {
         References ours = database.referencesNow(sessions.target(), Set.of());
-        References theirs = plan.sourceReferences();
-        List<ForeignKey> keys = plan.flows().stream()
+        List<ForeignKey> keys = new ArrayList<>(plan.flows().stream()
                 .filter(flow -> flow.database().equals(database))
                 .flatMap(flow -> ours.around(flow.target()).stream())
                 .distinct()
-                .filter(key -> sources(key.parent()).stream()
-                        .flatMap(parent -> theirs.to(parent).stream())
-                        .anyMatch(own -> sources(key.child()).contains(own.child())))
-                .toList();
-        if (keys.stream().noneMatch(key -> isNamedIn(refusal, key.name()))) {
-            return isOwed(refusal, sessions);
+                .toList());
+        List<ForeignKey> named =
+                keys.stream().filter(key -> isNamedIn(refusal, key.name())).toList();
+        if (!named.isEmpty()) {
+            References theirs = plan.sourceReferences();
+            keys.removeIf(key -> sources(key.parent()).stream()
+                    .flatMap(parent -> theirs.to(parent).stream())
+                    .noneMatch(own -> sources(key.child()).contains(own.child())));
+        }
+        if (Collections.disjoint(keys, named)) {
+            return false;
         }
         for (ForeignKey key : keys) {
             owe(
@@ -60,17 +66,21 @@ public record Loosening(Plan plan, TargetDatabase database) {
         return true;
     }
 
-    /** Another process of the job may have dropped the key since it refused. */
-    private boolean isOwed(SyncException refusal, TargetDatabase.Sessions sessions) throws SQLException {
-        Debts debts = requireNonNull(database.store()).debts(sessions.ledger());
-        for (TableName table :
-                debts.among(plan.flows().stream().map(Flow::target).toList())) {
-            if (debts.of(table).stream()
-                    .anyMatch(ddl -> ddl.stage() == DeferredDdl.Stage.FOREIGN_KEY && isNamedIn(refusal, ddl.name()))) {
-                return true;
-            }
-        }
-        return false;
+    /** Whether the key that has refused a row is dropped now, as by another process of the job. */
+    public static boolean isDropped(SyncException refusal, Plan plan) {
+        return plan.targets().all().stream()
+                .anyMatch(database -> database.ask(sessions -> {
+                    Debts debts = requireNonNull(database.store()).debts(sessions.ledger());
+                    for (TableName table :
+                            debts.among(plan.flows().stream().map(Flow::target).toList())) {
+                        if (debts.of(table).stream()
+                                .anyMatch(ddl -> ddl.stage() == DeferredDdl.Stage.FOREIGN_KEY
+                                        && isNamedIn(refusal, ddl.name()))) {
+                            return true;
+                        }
+                    }
+                    return false;
+                }));
     }
 
     private List<TableName> sources(TableName target) {

@@ -9,10 +9,12 @@ import io.jdbcsync.lab.Db;
 import io.jdbcsync.lab.Jobs;
 import io.jdbcsync.lab.Logs;
 import io.jdbcsync.lab.Server;
+import io.jdbcsync.run.Progress;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A target that has its keys already, and a source that is written to between the reads of its chunks. */
@@ -95,6 +97,74 @@ class TargetKeysIT {
                         "INSERT INTO q SELECT seq - 2000 * %d, %<d - 1 FROM seq_1_to_1001".formatted(last.get())));
         Logs.catchUp(copy(source, target));
         same(source, target);
+    }
+
+    @Test
+    void aChildWithoutAKeyIsLoadedWhileParentsAreDeleted() {
+        String child = "CREATE TABLE q (id int, p int, CONSTRAINT belongs FOREIGN KEY (p) REFERENCES p (id))";
+        Db source = Logs.source(Server.MARIADB, PARENT, child, ROWS);
+        Db target = Server.POSTGRESQL.fresh(PARENT, child);
+        AtomicInteger last = new AtomicInteger(10);
+        Runnable churn = () -> source.run(
+                "DELETE FROM q",
+                "DELETE FROM p WHERE id > 4",
+                "INSERT INTO p VALUES (" + last.incrementAndGet() + ", NULL)",
+                "INSERT INTO q VALUES (1, " + last + ")");
+        meanwhile(20, churn);
+        Logs.catchUp(copy(source, target));
+        same(source, target);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL, CASCADE", "POSTGRESQL, SET NULL", "MYSQL, CASCADE", "MARIADB, SET NULL"})
+    void theTargetsRuleMayReachAChildWithoutAKeyBeforeTheLogDoes(Server to, String rule) {
+        String child = "CREATE TABLE q (id int, p int, CONSTRAINT belongs FOREIGN KEY (p) REFERENCES p (id) ON DELETE "
+                + rule + ")";
+        Db source = Logs.source(
+                Server.POSTGRESQL,
+                PARENT,
+                child,
+                ROWS,
+                "ALTER TABLE q REPLICA IDENTITY FULL",
+                "INSERT INTO q VALUES (1, 1), (2, 2), (2, 2)");
+        Db target = to.fresh(PARENT, child);
+        Copy copy = JdbcSync.copy(source.source("*")).to(target.sink());
+        try {
+            Logs.catchUp(copy);
+            // A changed key has the changes applied in their order.
+            source.run("DELETE FROM p WHERE id = 2; UPDATE p SET id = 5 WHERE id = 4");
+            Logs.catchUp(copy);
+            same(source, target);
+            target.run("DELETE FROM q WHERE p = 1");
+            source.run("DELETE FROM q WHERE p = 1");
+            assertThatThrownBy(() -> Logs.catchUp(copy)).hasMessageContaining("lacks the row");
+        } finally {
+            Logs.release(copy);
+        }
+    }
+
+    @Test
+    void aChangeThatIsRefusedAfterAQuietCopyHasNoTableReadAgain() {
+        Db source = Logs.source(Server.MARIADB, PARENT, ROWS);
+        Db target = Server.POSTGRESQL.fresh(PARENT, "ALTER TABLE p ADD CONSTRAINT small CHECK (n < 9)");
+        Logs.catchUp(copy(source, target));
+        source.run("INSERT INTO p VALUES (9, 9)");
+        assertThat(Jobs.warnings(() -> assertThatThrownBy(() -> Logs.catchUp(copy(source, target)))
+                        .hasMessageContaining("small")))
+                .noneMatch(warning -> warning.contains("read again"));
+    }
+
+    @Test
+    void aSequenceOfNoColumnIsMovedOnOrWarnedOf() {
+        Db source = Logs.source(Server.MARIADB, PARENT, "CREATE SEQUENCE s NOCACHE", "SELECT SETVAL(s, 70)");
+        Db target = Server.POSTGRESQL.fresh(PARENT, "CREATE SEQUENCE s");
+        assertThat(Jobs.warnings(
+                        () -> Logs.catchUp(JdbcSync.copy(source.source("*")).to(target.sink()))))
+                .anyMatch(warning -> warning.contains("sequence public.s is not moved"));
+        Copy keeping = JdbcSync.copy(source.source("*")).to(target.sink().option("keep", "defaults"));
+        assertThat(Jobs.warnings(() -> Jobs.with(context -> keeping.cutover(context, new Progress()))))
+                .noneMatch(warning -> warning.contains("is not moved"));
+        assertThat(target.one("SELECT nextval('s')")).isEqualTo("71");
     }
 
     @Test
