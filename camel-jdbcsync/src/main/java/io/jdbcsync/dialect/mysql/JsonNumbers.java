@@ -6,52 +6,47 @@ import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Values;
 import io.jdbcsync.dialect.Dialect;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.MathContext;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Guards MySQL's JSON, which reads each number that is no 64-bit integer as a double, and not always as the nearest. */
 record JsonNumbers(Dialect dialect) implements Consumer<Object> {
+    // Within these the server multiplies or divides two exact numbers, which rounds once.
     private static final int SAFE_DIGITS = 15;
+    private static final int SAFE_SCALE = 22;
     private static final int MOST_DIGITS = 17;
-    // A string, to be passed over, or a long number's digits and exponent.
-    private static final Pattern TOKEN = Pattern.compile(
-            "\"(?:[^\"\\\\]++|\\\\.)*+\"?|(-?\\d(?=[\\d.]{15})\\d*+(?:\\.\\d++)?(?:[eE][-+]?\\d{1,3})?)");
+    private static final int MOST_CHARACTERS = 400;
+    // A string, to be passed over, or a number.
+    private static final Pattern TOKEN =
+            Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"?|(-?\\d++(?:\\.\\d++)?(?:[eE][-+]?\\d{1,3})?)");
 
     @Override
     public void accept(Object json) {
         for (Matcher token = TOKEN.matcher(json.toString()); token.find(); ) {
-            if (token.group(1) != null && !isInteger(token.group(1))) {
-                check(token.group(1));
+            if (token.start(1) >= 0) {
+                check(token.group());
             }
         }
     }
 
-    private static boolean isInteger(String text) {
-        return text.matches("-?\\d{1,20}")
-                && new BigInteger(text).bitLength() <= (text.startsWith("-") ? Long.SIZE - 1 : Long.SIZE);
-    }
-
     private void check(String text) {
-        BigDecimal number = new BigDecimal(text).stripTrailingZeros();
-        if (number.precision() <= SAFE_DIGITS) {
+        BigDecimal number = text.length() > MOST_CHARACTERS ? null : new BigDecimal(text);
+        if (number != null && isExact(number)) {
             return;
-        } else if (number.precision() > MOST_DIGITS || !isDouble(number)) {
+        } else if (number == null || number.stripTrailingZeros().precision() > MOST_DIGITS) {
             throw new SyncException(
                     Failure.DATA,
                     "MySQL's json would round the number " + Values.shown(Kind.TEXT, text) + ", which longtext keeps",
                     null);
         }
         dialect.notice(
-                "MySQL's json may change the last digit of a number with more than 15; verify shows such rows, and longtext keeps them");
+                "MySQL's json may change the last digits of a very long, large or small number; verify shows such rows, and longtext keeps them");
     }
 
-    private static boolean isDouble(BigDecimal number) {
-        double nearest = number.doubleValue();
-        return Double.isFinite(nearest)
-                && (BigDecimal.valueOf(nearest).compareTo(number) == 0
-                        || new BigDecimal(nearest, new MathContext(number.precision())).compareTo(number) == 0);
+    private static boolean isExact(BigDecimal number) {
+        return (number.precision() <= SAFE_DIGITS && Math.abs(number.scale()) <= SAFE_SCALE)
+                || (number.scale() == 0
+                        && number.unscaledValue().bitLength() <= (number.signum() < 0 ? Long.SIZE - 1 : Long.SIZE));
     }
 }

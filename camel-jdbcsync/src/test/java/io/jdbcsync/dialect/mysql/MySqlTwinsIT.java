@@ -23,8 +23,7 @@ class MySqlTwinsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"12345678901234567.89", "-0.123456789012345678", "18446744073709551616", "9007199254740993.0"})
+    @ValueSource(strings = {"12345678901234567.89", "-0.123456789012345678", "18446744073709551616"})
     void aDecimalThatJsonWouldRoundIsRefused(String number) {
         Db source = holding(Server.MYSQL, "json", "JSON_ARRAY('\\\\', " + number + ")");
         assertThatThrownBy(() -> warnings(source, Server.MYSQL.fresh())).hasMessageContainingAll(number, "longtext");
@@ -44,9 +43,10 @@ class MySqlTwinsIT {
         assertThat(target.one("SELECT v FROM t")).isEqualTo(source.one("SELECT v FROM t"));
     }
 
-    @Test
-    void aDoubleWithAllItsDigitsIsWarnedOf() {
-        assertThat(warnings(holding(Server.MYSQL, "json", "JSON_ARRAY(0.9088024429374347e0)"), Server.MYSQL.fresh()))
+    @ParameterizedTest
+    @ValueSource(strings = {"0.9088024429374347e0", "POW(2, -44)", "1.989e30", "1989000000000000000000000000000"})
+    void aNumberWhoseLastDigitsMayChangeIsWarnedOf(String number) {
+        assertThat(warnings(holding(Server.MYSQL, "json", "JSON_ARRAY(" + number + ")"), Server.MYSQL.fresh()))
                 .anyMatch(warning -> warning.contains("last digit"));
     }
 
