@@ -15,6 +15,7 @@ import io.jdbcsync.plan.Job;
 import io.jdbcsync.plan.Plan;
 import io.jdbcsync.plan.Planner;
 import io.jdbcsync.plan.TargetDatabase;
+import io.jdbcsync.plan.TargetRules;
 import io.jdbcsync.run.Completion;
 import io.jdbcsync.run.Conveyor;
 import io.jdbcsync.run.Delivery;
@@ -327,6 +328,18 @@ final class Follower implements AutoCloseable {
                 return true;
             });
         }
+    }
+
+    /** The source's schema may have grown since the tables were created. */
+    void listLeftBehind() {
+        Plan plan = tables.plan();
+        Map<Flow, TargetEntry> entries = new HashMap<>();
+        for (Flow flow : plan.flows()) {
+            flow.database()
+                    .ask(sessions -> requireNonNull(flow.database().store()).target(sessions.ledger(), flow.target()))
+                    .ifPresent(found -> entries.put(flow, found));
+        }
+        new TargetRules(plan).listLeftBehind(entries::get);
     }
 
     @Override

@@ -358,6 +358,7 @@ public final class Following {
                     "the source is still written to, so the job is not cut over; stop the writes, and run cutover again");
         }
         follower.complete(Completion.Extent.ALL);
+        follower.listLeftBehind();
         if (!home.move(entry, FollowStore.Phase.ENDED)) {
             throw FollowStore.overtaken();
         }

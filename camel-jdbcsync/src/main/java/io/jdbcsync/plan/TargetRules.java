@@ -67,7 +67,12 @@ public record TargetRules(Plan plan) {
                 flows.forEach(flow -> plan.found(flow, outcomes.next()));
             }
         }
-        for (TargetDatabase database : job.source().database() == null
+        listLeftBehind(entries);
+    }
+
+    /** Tells the plan what the source's schema has and the targets neither have nor will get. */
+    public void listLeftBehind(Function<Flow, @Nullable TargetEntry> entries) {
+        for (TargetDatabase database : plan.job().source().database() == null
                 ? List.<TargetDatabase>of()
                 : plan.targets().all()) {
             plan.schemas(database)
