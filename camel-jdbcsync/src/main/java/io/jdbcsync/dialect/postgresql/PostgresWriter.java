@@ -213,7 +213,12 @@ class PostgresWriter extends Writer {
         String spelt = exactly("%s") + " = " + exactly(cast(placeholder, type));
         return switch (type.kind()) {
             case BOOLEAN, INTEGER, BINARY, DATE, UUID -> "%s = " + placeholder;
-            case TEXT -> comparing(type, placeholder);
+            // As text, an unbounded bpchar loses the trailing spaces that it keeps.
+            case TEXT ->
+                comparing(type, placeholder)
+                        + (type.declaration().equals("bpchar")
+                                ? " AND octet_length(%s) = octet_length(" + cast(placeholder, type) + ")"
+                                : "");
             case DECIMAL, TIMESTAMP, INSTANT -> "%s = " + cast(placeholder, type) + " AND " + spelt;
             default -> spelt;
         };
