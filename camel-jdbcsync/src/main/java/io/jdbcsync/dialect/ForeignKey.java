@@ -16,4 +16,9 @@ public record ForeignKey(
         TableName parent,
         List<String> referenced,
         String definition,
-        boolean cascades) {}
+        boolean cascades) {
+    /** @param rule as SQL spells it, such as SET NULL */
+    public boolean onDelete(String rule) {
+        return definition.contains(" ON DELETE " + rule);
+    }
+}

@@ -3,9 +3,11 @@ package io.jdbcsync.follow;
 import io.jdbcsync.data.Batch;
 import io.jdbcsync.data.Column;
 import io.jdbcsync.data.Feed;
+import io.jdbcsync.data.ObjectVector;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Type;
 import io.jdbcsync.data.Values;
+import io.jdbcsync.data.Vector;
 import io.jdbcsync.dialect.Binding;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
@@ -15,12 +17,14 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the rows of a table without a key by all their values. Rows come one at a time, in the target's types. */
 final class Multiset {
@@ -158,9 +162,48 @@ final class Multiset {
         }
     }
 
-    /** Whether the row refers by this foreign key to a parent that is not there. */
-    boolean lacksParent(Session session, Batch row, ForeignKey key) throws SQLException {
-        if (!load.names().containsAll(key.columns()) || hasNull(row, key)) {
+    /**
+     * Makes a change whose row was not found. The log has a parent's delete before what that does to its children, so the target's own
+     * rule may have been first. False if that does not explain it.
+     *
+     * @param after null for a delete
+     */
+    boolean applyAfterRules(Session session, List<ForeignKey> parents, Batch before, @Nullable Batch after, long copies)
+            throws SQLException {
+        Batch stored = afterRules(session, before, parents);
+        if (after == null) {
+            return stored == null || (!stored.equals(before) && remove(session, stored, copies));
+        }
+        Batch wanted = afterRules(session, after, parents);
+        if (stored == null || wanted == null) {
+            return stored == null && wanted == null;
+        }
+        // A parent whose key has changed is gone too, but its children's references are not NULL.
+        boolean loosened = IntStream.range(0, comparisons.size())
+                .filter(at -> stored.column(at).isNull(0) && !before.column(at).isNull(0))
+                .allMatch(at -> wanted.column(at).isNull(0));
+        return loosened && !stored.equals(before) && replace(session, stored, wanted);
+    }
+
+    /** The row as the target's delete rules have left it, if parents of it are gone; null where one has deleted it. */
+    private @Nullable Batch afterRules(Session session, Batch row, List<ForeignKey> parents) throws SQLException {
+        List<Vector> values = new ArrayList<>(row.columns());
+        for (ForeignKey key : parents) {
+            if (key.onDelete("CASCADE") && lacksParent(session, row, key)) {
+                return null;
+            } else if (key.onDelete("SET NULL") && lacksParent(session, row, key)) {
+                for (int at : load.positions(key.columns())) {
+                    values.set(at, ObjectVector.of(row.column(at).type(), 1, only -> null));
+                }
+            }
+        }
+        return values.equals(row.columns()) ? row : row.with(values);
+    }
+
+    private boolean lacksParent(Session session, Batch row, ForeignKey key) throws SQLException {
+        if (!load.names().containsAll(key.columns())
+                || Arrays.stream(load.positions(key.columns()))
+                        .anyMatch(at -> row.column(at).isNull(0))) {
             return false;
         }
         int[] positions = load.positions(key.columns());
@@ -172,12 +215,6 @@ final class Multiset {
             binding.bind(query, 0, row, 0, positions);
             return !query.executeQuery().next();
         }
-    }
-
-    boolean hasNull(Batch row, ForeignKey key) {
-        return key.columns().stream()
-                .mapToInt(load.names()::indexOf)
-                .anyMatch(at -> at >= 0 && row.column(at).isNull(0));
     }
 
     private void insert(Session session, Batch row, long copies) throws SQLException {

@@ -1,6 +1,5 @@
 package io.jdbcsync.follow;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.jdbcsync.data.Batch;
@@ -15,7 +14,6 @@ import io.jdbcsync.data.Vector;
 import io.jdbcsync.dialect.Binding;
 import io.jdbcsync.dialect.Change;
 import io.jdbcsync.dialect.Dialect;
-import io.jdbcsync.dialect.ForeignKey;
 import io.jdbcsync.dialect.Grants;
 import io.jdbcsync.dialect.Load;
 import io.jdbcsync.dialect.Session;
@@ -33,7 +31,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -217,9 +214,11 @@ final class TableEditor {
                 for (Map.Entry<KeyedRow, Long> equal : run.stream()
                         .collect(groupingBy(RowChange::row, LinkedHashMap::new, Collectors.counting()))
                         .entrySet()) {
-                    if (!multiset.remove(session, mapping.apply(equal.getKey().alone()), equal.getValue())) {
-                        requireCascaded(session, equal.getKey(), parent -> true);
-                    }
+                    Batch row = mapping.apply(equal.getKey().alone());
+                    requireFound(
+                            multiset.remove(session, row, equal.getValue())
+                                    || multiset.applyAfterRules(session, ties.parents(), row, null, equal.getValue()),
+                            equal.getKey());
                 }
             } else if (action.removes()) {
                 List<Batch> keys = keys(RowChange.rows(run));
@@ -277,32 +276,23 @@ final class TableEditor {
         }
     }
 
-    /**
-     * A row without a key is missing. The log has a parent's delete before what that does to its children, so the target's own rule may
-     * have been first.
-     *
-     * @param explains whether the rule of this foreign key could make the logged change
-     */
-    private void requireCascaded(Session session, KeyedRow row, Predicate<ForeignKey> explains) throws SQLException {
-        for (ForeignKey parent : ties.parents()) {
-            if (parent.cascades()
-                    && explains.test(parent)
-                    && requireNonNull(multiset).lacksParent(session, mapping.apply(row.alone()), parent)) {
-                return;
-            }
+    private void requireFound(boolean found, KeyedRow row) {
+        if (!found) {
+            throw new SyncException(
+                    flow.target() + " has no key, and lacks the row (" + row
+                            + ") that the source has changed or deleted; was it changed there?\n--restart makes the target equal again.");
         }
-        throw new SyncException(
-                flow.target() + " has no key, and lacks the row (" + row
-                        + ") that the source has changed or deleted; was it changed there?\n--restart makes the target equal again.");
     }
 
     /** By an UPDATE, so that the row keeps its other columns, and its children follow as their rules say. */
     private void move(Session session, RowChange change) throws SQLException {
         Batch after = mapping.apply(change.row().alone());
         if (multiset != null) {
-            if (!multiset.replace(session, mapping.apply(change.from().alone()), after)) {
-                requireCascaded(session, change.from(), parent -> multiset.hasNull(after, parent));
-            }
+            Batch row = mapping.apply(change.from().alone());
+            requireFound(
+                    multiset.replace(session, row, after)
+                            || multiset.applyAfterRules(session, ties.parents(), row, after, 1),
+                    change.from());
             return;
         }
         Batch before = mapping.only(change.from().alone(), key);
