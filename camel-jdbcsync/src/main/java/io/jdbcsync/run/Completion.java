@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.jdbcsync.connection.Database;
+import io.jdbcsync.data.Failure;
+import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.DeferredDdl;
 import io.jdbcsync.dialect.Dialect;
@@ -172,11 +174,23 @@ public record Completion(Plan plan, TargetDatabase database, TargetDatabase.Sess
     }
 
     private void build(Session session, List<Debt> unit) throws SQLException {
+        SyncException first = null;
         for (Debt debt : unit) {
-            new Builder(plan, database, session).build(debt.ddl());
-            synchronized (sessions) {
-                debt.debts().settle(debt.ddl());
+            try {
+                new Builder(plan, database, session).build(debt.ddl());
+                synchronized (sessions) {
+                    debt.debts().settle(debt.ddl());
+                }
+            } catch (SyncException e) {
+                // The target had these keys before, so one that the rows break must not keep it from the others.
+                if (debt.ddl().stage() != DeferredDdl.Stage.FOREIGN_KEY || e.failure() == Failure.TRANSIENT) {
+                    throw e;
+                }
+                first = first != null ? first : e;
             }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 }

@@ -2,6 +2,7 @@ package io.jdbcsync.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jdbcsync.data.Failure;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.TableName;
 import io.jdbcsync.dialect.DeferredDdl;
@@ -24,7 +25,7 @@ import java.util.regex.Pattern;
 public record Loosening(Plan plan, TargetDatabase database) {
     /**
      * For a job that follows a log. Tables that are read at different moments break even a key that the source has too, until the log
-     * has passed those moments. If one has refused a row, all such keys of its database are dropped. Answers whether any was.
+     * has passed those moments. If one has refused a row, all such keys of its database are dropped. Answers whether that one was.
      */
     public static boolean after(SyncException refusal, Plan plan) {
         boolean any = false;
@@ -52,18 +53,33 @@ public record Loosening(Plan plan, TargetDatabase database) {
         if (Collections.disjoint(keys, named)) {
             return false;
         }
+        boolean freed = false;
         for (ForeignKey key : keys) {
-            owe(
-                    sessions,
-                    key,
-                    "until the job has caught up with the log, since the tables are read at different moments");
-            try {
-                drop(sessions, key);
-            } catch (SyncException e) {
-                throw e.at("dropping the foreign key " + key.name() + " of " + key.child());
-            }
+            freed |= suspend(sessions, key) && named.contains(key);
         }
-        return true;
+        return freed;
+    }
+
+    private boolean suspend(TargetDatabase.Sessions sessions, ForeignKey key) throws SQLException {
+        Debts debts = requireNonNull(database.store()).debts(sessions.ledger());
+        debts.owe(List.of(debt(key)));
+        try {
+            drop(sessions, key);
+            tell(
+                    key,
+                    "is dropped until the job has caught up with the log, since the tables are read at different moments");
+            return true;
+        } catch (SyncException e) {
+            if (e.failure() == Failure.TRANSIENT) {
+                throw e;
+            }
+            debts.settle(debt(key));
+            tell(
+                    key,
+                    "may refuse rows of different moments, and could not be dropped until the job has caught up: "
+                            + e.getMessage());
+            return false;
+        }
     }
 
     /** Whether the key that has refused a row is dropped now, as by another process of the job. */
@@ -97,16 +113,22 @@ public record Loosening(Plan plan, TargetDatabase database) {
                         .find();
     }
 
-    /** @param when for how long it is dropped, as the notice says it */
-    void owe(TargetDatabase.Sessions sessions, ForeignKey key, String when) throws SQLException {
-        dialect().notice("the foreign key " + key.name() + " of " + key.child() + " is dropped " + when);
-        requireNonNull(database.store())
-                .debts(sessions.ledger())
-                .owe(List.of(new DeferredDdl(
-                        key.child(),
-                        DeferredDdl.Stage.FOREIGN_KEY,
-                        key.name(),
-                        dialect().ddl().add(key))));
+    /** For a run, whose end adds the key again. */
+    void owe(TargetDatabase.Sessions sessions, ForeignKey key) throws SQLException {
+        tell(key, "is dropped for the load, and added again at its end");
+        requireNonNull(database.store()).debts(sessions.ledger()).owe(List.of(debt(key)));
+    }
+
+    private DeferredDdl debt(ForeignKey key) {
+        return new DeferredDdl(
+                key.child(),
+                DeferredDdl.Stage.FOREIGN_KEY,
+                key.name(),
+                dialect().ddl().add(key));
+    }
+
+    private void tell(ForeignKey key, String what) {
+        dialect().notice("the foreign key " + key.name() + " of " + key.child() + " " + what);
     }
 
     void drop(TargetDatabase.Sessions sessions, ForeignKey key) {

@@ -492,7 +492,7 @@ final class Preparer {
                         flow,
                         key.child(),
                         own -> own.getSchemaSaveMode() != SinkOptions.SchemaSaveMode.RECREATE_SCHEMA)) {
-                    loosening.owe(sessions, key, "for the load, and added again at its end");
+                    loosening.owe(sessions, key);
                 }
                 loosening.drop(sessions, key);
             }

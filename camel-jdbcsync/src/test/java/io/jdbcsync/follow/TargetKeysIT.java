@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jdbcsync.camel.Copy;
 import io.jdbcsync.camel.JdbcSync;
+import io.jdbcsync.data.LeftBehind;
 import io.jdbcsync.lab.Db;
 import io.jdbcsync.lab.Jobs;
 import io.jdbcsync.lab.Logs;
@@ -143,6 +144,61 @@ class TargetKeysIT {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"SET NULL, SET NULL, true", "CASCADE, SET NULL, true", "SET NULL, CASCADE, false"})
+    void aChildWithoutAKeyEndsAsInTheSourceOrStopsTheJob(String theirs, String ours, boolean arrives) {
+        String child =
+                "CREATE TABLE q (id int, p int, CONSTRAINT belongs FOREIGN KEY (p) REFERENCES p (id) ON DELETE %s)";
+        Db source = Logs.source(
+                Server.POSTGRESQL,
+                PARENT,
+                child.formatted(theirs),
+                ROWS,
+                "ALTER TABLE q REPLICA IDENTITY FULL",
+                "INSERT INTO q VALUES (2, 2)",
+                "CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.id = 9; RETURN NEW; END'",
+                "CREATE TRIGGER touch BEFORE UPDATE ON q FOR EACH ROW EXECUTE FUNCTION touch()");
+        Db target = Server.POSTGRESQL.fresh(PARENT, child.formatted(ours));
+        Copy copy = JdbcSync.copy(source.source("*")).to(target.sink());
+        try {
+            Logs.catchUp(copy);
+            source.run("DELETE FROM p WHERE id = 2; UPDATE p SET id = 5 WHERE id = 4");
+            if (arrives) {
+                Logs.catchUp(copy);
+                same(source, target);
+            } else {
+                assertThatThrownBy(() -> Logs.catchUp(copy)).hasMessageContaining("lacks the row");
+            }
+        } finally {
+            Logs.release(copy);
+        }
+    }
+
+    @Test
+    void anOrphanOfTheSourceKeepsNoOtherKeyFromComingBack() {
+        String other = "CREATE TABLE r (id int PRIMARY KEY, p int, CONSTRAINT holds FOREIGN KEY (p) REFERENCES p (id))";
+        Db source = Logs.source(
+                Server.MARIADB, PARENT, CHILD, other, "SET foreign_key_checks = 0", "INSERT INTO q VALUES (1, 9)");
+        Db target = Server.POSTGRESQL.fresh(PARENT, CHILD, other);
+        assertThatThrownBy(() -> Logs.catchUp(copy(source, target))).hasMessageContainingAll("belongs", "mend that");
+        assertThatThrownBy(() -> target.run("INSERT INTO r VALUES (1, 9)")).hasMessageContaining("holds");
+        source.run("DELETE FROM q");
+        Logs.catchUp(copy(source, target));
+        same(source, target);
+    }
+
+    @Test
+    void aUserWhoMayNotDropTheKeyIsToldOfTheRowAndTheRight() {
+        Db source = Logs.source(Server.MARIADB, PARENT, CHILD, ROWS);
+        Db target = Server.POSTGRESQL.fresh(PARENT, CHILD);
+        Db writer = target.newUser("GRANT ALL ON SCHEMA public", "GRANT ALL ON p, q");
+        meanwhile(1, () -> source.run("INSERT INTO p VALUES (0, 0)", "INSERT INTO q VALUES (2, 0)"));
+        assertThat(Jobs.warnings(() -> assertThatThrownBy(() -> Logs.catchUp(copy(source, writer)))
+                        .hasMessageContainingAll("belongs", "--restart")))
+                .anyMatch(warning -> warning.contains("could not be dropped"))
+                .noneMatch(warning -> warning.contains("is dropped"));
+    }
+
     @Test
     void aChangeThatIsRefusedAfterAQuietCopyHasNoTableReadAgain() {
         Db source = Logs.source(Server.MARIADB, PARENT, ROWS);
@@ -165,6 +221,18 @@ class TargetKeysIT {
         assertThat(Jobs.warnings(() -> Jobs.with(context -> keeping.cutover(context, new Progress()))))
                 .noneMatch(warning -> warning.contains("is not moved"));
         assertThat(target.one("SELECT nextval('s')")).isEqualTo("71");
+    }
+
+    @Test
+    void aCutoverListsTheRulesThatTheSourceHasGainedMeanwhile() {
+        Db source = Logs.source(Server.MARIADB, PARENT, CHILD, ROWS);
+        Copy copy = JdbcSync.copy(source.source("*"))
+                .to(Server.POSTGRESQL.fresh().sink().option("keep", "all"));
+        Logs.catchUp(copy);
+        source.run("ALTER TABLE p ADD CONSTRAINT small CHECK (n < 9)");
+        Progress progress = new Progress();
+        Jobs.with(context -> copy.cutover(context, progress));
+        assertThat(progress.leftBehind()).extracting(LeftBehind::name).containsExactly("p.small");
     }
 
     @Test
