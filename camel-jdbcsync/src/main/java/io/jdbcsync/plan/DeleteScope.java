@@ -1,9 +1,13 @@
 package io.jdbcsync.plan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import io.jdbcsync.connection.Database;
 import io.jdbcsync.data.SyncException;
 import io.jdbcsync.data.Table;
 import io.jdbcsync.data.TableName;
+import io.jdbcsync.dialect.Catalog;
 import io.jdbcsync.dialect.Dialect;
 import io.jdbcsync.dialect.ForeignKey;
 import io.jdbcsync.dialect.Session;
@@ -12,7 +16,11 @@ import io.jdbcsync.options.SinkOptions;
 import io.jdbcsync.schema.References;
 import io.jdbcsync.schema.Sink;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Proves that emptying a table takes only what the job will put back. */
 public final class DeleteScope {
@@ -27,6 +35,11 @@ public final class DeleteScope {
             throw new SyncException("nothing is deleted from " + flow.target() + ", since row security hides rows of "
                     + flow.source().label()
                     + " from this user; copy as its owner or with BYPASSRLS, or upsert instead");
+        }
+        TableName part = partitionAmongTargets(session, plan, flow);
+        if (part != null) {
+            throw new SyncException("nothing is deleted from " + flow.target() + ", since its partition " + part
+                    + " is a target of its own in this job; detach that, or upsert instead");
         } else if (!target.creates() && !sink.dialect().grants().mayInsert(session, existing)) {
             throw new SyncException("the user may not insert into " + flow.target()
                     + ", so nothing is deleted from it.\n" + sink.database().advice(target.writing()));
@@ -38,6 +51,26 @@ public final class DeleteScope {
                         + " refers to it through " + key.name() + "; copy that table too, or upsert instead");
             }
         }
+    }
+
+    /** A partition of the flow's target, at any depth, that the job fills from another table; null if there is none. */
+    public static @Nullable TableName partitionAmongTargets(Session session, Plan plan, Flow flow) throws SQLException {
+        Catalog catalog = flow.sink().dialect().catalog();
+        Deque<TableName> rest =
+                new ArrayDeque<>(plan.flows().size() < 2 ? List.of() : catalog.children(session, flow.target()));
+        // A table that others inherit from is emptied without them.
+        if (rest.isEmpty()
+                || requireNonNull(catalog.describe(session, flow.target())).is(Table.Trait.INHERITED)) {
+            return null;
+        }
+        Set<TableName> targets = plan.flows().stream()
+                .filter(other -> other.database().equals(flow.database()))
+                .map(Flow::target)
+                .collect(toSet());
+        while (!rest.isEmpty() && !targets.contains(rest.peek())) {
+            rest.addAll(catalog.children(session, rest.pop()));
+        }
+        return rest.peek();
     }
 
     /** The keys of the tables that keep their rows. Within the job, only a ledger lets one be dropped for the load. */

@@ -17,6 +17,7 @@ import io.jdbcsync.ledger.Debts;
 import io.jdbcsync.ledger.FillStore;
 import io.jdbcsync.ledger.TargetEntry;
 import io.jdbcsync.ledger.TargetStore;
+import io.jdbcsync.plan.DeleteScope;
 import io.jdbcsync.plan.Flow;
 import io.jdbcsync.plan.Job;
 import io.jdbcsync.plan.ObjectTransfer;
@@ -353,6 +354,8 @@ public final class Verifier {
                         && !own.contains(flow)
                         && flow.sink().database().sharesServerWith(sink.database()))) {
             return "another producer writes there too";
+        } else if (DeleteScope.partitionAmongTargets(sessions.target(), plan, own.get(0)) != null) {
+            return "one of its partitions is filled from another table";
         }
         for (ForeignKey key : references.to(name)) {
             Table child = key.cascades() ? sink.describe(sessions.target(), key.child()) : null;

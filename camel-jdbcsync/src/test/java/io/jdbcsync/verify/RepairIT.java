@@ -236,4 +236,20 @@ class RepairIT {
                 .anyMatch(warning -> warning.contains("no save mode"));
         assertThat(target.one("SELECT name, own FROM t WHERE id = 1")).isEqualTo("name 1|7");
     }
+
+    @Test
+    void aTargetThatIsAPartitionOfAnotherKeepsItsRows() {
+        Db source = Server.POSTGRESQL.fresh(
+                "CREATE TABLE orders (id int PRIMARY KEY); CREATE TABLE archive (id int PRIMARY KEY)",
+                "INSERT INTO orders VALUES (200); INSERT INTO archive VALUES (1)");
+        Db target = Server.POSTGRESQL.fresh(
+                "CREATE TABLE orders (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE recent PARTITION OF orders DEFAULT",
+                "CREATE TABLE older PARTITION OF orders FOR VALUES FROM (0) TO (100) PARTITION BY RANGE (id)",
+                "CREATE TABLE archive PARTITION OF older DEFAULT");
+        Jobs.copy(source.source("*"), target.sink());
+        assertThatThrownBy(() -> Jobs.copy(source.source("*"), target.sink().option("dataSaveMode", "DROP_DATA")))
+                .hasMessageContaining("its partition public.archive");
+        Jobs.repair(source.source("*"), target.sink());
+        assertThat(target.rows("SELECT id FROM orders ORDER BY id")).containsExactly("1", "200");
+    }
 }
