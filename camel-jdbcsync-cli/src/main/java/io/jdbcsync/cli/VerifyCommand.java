@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.jdbcsync.camel.Copy;
 import io.jdbcsync.data.Json;
+import io.jdbcsync.data.SyncException;
 import io.jdbcsync.run.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,9 @@ final class VerifyCommand implements Callable<Integer> {
             List<Verdict> tables = copies.stream()
                     .flatMap(copy -> copy.verify(engine.context(), repair).stream())
                     .toList();
+            if (tables.isEmpty()) {
+                throw new SyncException("nothing was compared, since the source has no table or file to read");
+            }
             long found = tables.stream().mapToLong(Verdict::differences).sum();
             long left = tables.stream().mapToLong(Verdict::left).sum();
             long repaired = tables.stream().mapToLong(Verdict::repaired).sum();

@@ -206,4 +206,12 @@ class CommandLineIT {
             assertThat(idle.exits(1).err()).endsWith("\nstopped\n").doesNotContain("error");
         }
     }
+
+    @Test
+    void aVerifyThatComparesNothingFails() throws IOException {
+        Files.createFile(Files.createDirectory(folder.resolve("in")).resolve("a.csv"));
+        Program verify = jdbcsync(
+                "verify", "--from", "file:in", "--to", Server.POSTGRESQL.fresh().url(), "--json");
+        assertThat(verify.exits(1).json().toJson()).contains("nothing was compared");
+    }
 }
