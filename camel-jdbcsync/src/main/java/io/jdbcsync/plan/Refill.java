@@ -194,7 +194,9 @@ public final class Refill {
     /** Of two filters that differ, only the source can tell whether a row passes both. */
     private Overlap overlap(Fill fill) {
         if (!isOfSameTable(fill)
+                // A repair does not note which files it has taken.
                 || (job.source().isCumulative()
+                        && !fill.job().equals(FillStore.REPAIR)
                         && !fill.written().contains(flow.source().id()))) {
             return Overlap.NONE;
         } else if (isCertain(fill.from().filter())) {

@@ -284,6 +284,12 @@ public final class TargetPlan {
                         .filter(column -> staging.find(column.name()) < 0)
                         .toList()
                 : List.of();
+        if (!added.isEmpty() || !table().orElseThrow().load().names().containsAll(staging.columnNames())) {
+            sink.dialect()
+                    .notice(
+                            "the rows for " + name
+                                    + " differ in their columns, and under REPLACE_DATA those that lack one get NULL for it, not its default");
+        }
         for (Column column : added) {
             session.execute(ddl().addColumn(stagingName, column));
         }

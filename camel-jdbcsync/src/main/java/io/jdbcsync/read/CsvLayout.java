@@ -98,7 +98,7 @@ record CsvLayout(String delimiter, long headerRow, int titleRows, List<String> h
         return rows;
     }
 
-    /** A title has one cell, and is followed by a header and rows that all have more. Numbers alone are no header. */
+    /** A title has one cell, and is followed by a header and rows that all have more. Numbers alone are no header, and nor is a numbered row under a header of two cells whose first is empty. */
     private static int headerAt(List<CSVRecord> rows) {
         int at = 0;
         while (at < rows.size()
@@ -108,6 +108,9 @@ record CsvLayout(String delimiter, long headerRow, int titleRows, List<String> h
         return at < rows.size()
                         && at <= MOST_TITLE_ROWS
                         && !rows.get(at).stream().allMatch(cell -> cell.matches("[-+\\d. ]*"))
+                        && !(rows.get(0).size() == 2
+                                && rows.get(0).get(0).isBlank()
+                                && rows.get(at).get(0).matches("\\d+"))
                         && rows.stream().skip(at).allMatch(row -> row.size() > 1)
                 ? at
                 : 0;

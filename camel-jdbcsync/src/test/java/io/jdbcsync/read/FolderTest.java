@@ -106,6 +106,31 @@ class FolderTest {
     }
 
     @Test
+    void aCopyDoesNotDoubleWhatARepairHasLoaded() throws IOException {
+        write("a.csv", "id,a\n1,u\n");
+        Jobs.repair(files(), target.sink().table("r"));
+        assertThatThrownBy(() -> Jobs.copy(files(), target.sink().table("r"))).hasMessageContaining("double");
+        assertThat(target.rows("SELECT * FROM r")).containsExactly("1|u");
+    }
+
+    @Test
+    void aHeaderWithoutANameForItsRowNumbersIsNoTitle() throws IOException {
+        write("a.csv", ",name\n0,ann\n1,bob\n");
+        assertThatThrownBy(() -> Jobs.copy(files(), target.sink().table("r")))
+                .hasMessageContaining("column 1 has a value but no name");
+    }
+
+    @Test
+    void aStagedFileThatLacksAColumnIsWarnedOf() throws IOException {
+        target.run("CREATE TABLE r (id int, w varchar(9) DEFAULT 'D')");
+        write("a.csv", "id,w\n1,x\n");
+        write("b.csv", "id\n2\n");
+        assertThat(Jobs.warnings(() -> Jobs.copy(
+                        files().parallelism(1), target.sink().table("r").option("dataSaveMode", "REPLACE_DATA"))))
+                .anyMatch(warning -> warning.contains("not its default"));
+    }
+
+    @Test
     void aFileThatGrowsAfterItsListingIsNotLoadedShort() throws IOException {
         Path file = write("a.csv", "id\n1");
         assertThatThrownBy(() -> Jobs.route(route -> route.from(files())
