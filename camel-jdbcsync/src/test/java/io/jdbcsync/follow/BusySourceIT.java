@@ -95,4 +95,17 @@ class BusySourceIT {
         catchUp();
         assertThat(rows()).isEqualTo("1|1\n2|2");
     }
+
+    @Test
+    void aDeleteWithoutAKeyTakesTheRowWithItsOwnTrailingSpaces() {
+        source.run(
+                "CREATE TABLE u (v bpchar)",
+                "ALTER TABLE u REPLICA IDENTITY FULL",
+                "INSERT INTO u VALUES ('a'), ('a '), ('a')");
+        copy = JdbcSync.copy(source.source("u")).to(target.sink());
+        catchUp();
+        source.run("DELETE FROM u WHERE octet_length(v) = 2");
+        catchUp();
+        assertThat(target.rows("SELECT octet_length(v) FROM u")).containsExactly("1", "1");
+    }
 }
