@@ -36,10 +36,9 @@ record LoggedColumn(Declared declared, boolean zeroAsNull, Cell characters, List
             case LoggedType.DECIMAL ->
                 (data, at, length) -> out.decimal(data, at, type.detail() >> 8, type.detail() & 0xff)
                         .take();
-            // The reader adds a zero to it, which a negative zero does not survive.
             case LoggedType.FLOAT ->
                 (data, at, length) -> out.add(
-                                CellText.shortest(Float.intBitsToFloat((int) ByteCursor.little(data, at, 4)) + 0.0))
+                                CellText.shortest(Float.intBitsToFloat((int) ByteCursor.little(data, at, 4))))
                         .take();
             case LoggedType.DOUBLE -> doubles(out);
             case LoggedType.BIT ->
