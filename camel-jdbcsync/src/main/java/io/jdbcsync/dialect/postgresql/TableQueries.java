@@ -170,7 +170,7 @@ final class TableQueries {
             WHEN expression LIKE 'nextval(%' THEN (SELECT min(refobjid) FROM pg_depend WHERE classid = defclass AND objid = defid AND refclassid = class AND refobjid <> id) END
         JOIN pg_class s ON s.oid = seqrelid WHERE depth = 0 AND NOT viewed""";
 
-    /** The first detail brings the types of the table's columns into the job. */
+    /** The first detail brings the types of the table's columns into the job. The server sets the option pg_attver itself, as in 15.20. */
     private static final String SETTINGS = """
         , setting (id, name, columns, body, keys) AS (
           SELECT id, 'types'::name, NULL::text[], NULL::text, ARRAY[class, id] FROM rel WHERE depth = 0 AND NOT viewed
@@ -186,7 +186,7 @@ final class TableQueries {
             CASE WHEN c.attstorage <> typstorage OR c.attstorage <> p.attstorage THEN c.changing || ' SET STORAGE '
               || CASE c.attstorage WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL' WHEN 'm' THEN 'MAIN' ELSE 'EXTENDED' END END,
             CASE WHEN c.attstattarget >= 0 THEN c.changing || ' SET STATISTICS ' || c.attstattarget END,
-            CASE WHEN c.attoptions IS NOT NULL THEN format('%s SET (%s)', c.changing, @options(c.attoptions)) END,
+            (SELECT format('%s SET (%s)', c.changing, @options(own)) FROM (SELECT array_agg(o) AS own FROM unnest(c.attoptions) o WHERE o !~ '^pg_attver=') o WHERE own IS NOT NULL),
             #since 14 CASE WHEN c.attcompression IN ('p', 'l') THEN c.changing || ' SET COMPRESSION ' || CASE c.attcompression WHEN 'p' THEN 'pglz' ELSE 'lz4' END END, #else #end
             CASE WHEN c.attnotnull AND NOT p.attnotnull THEN format('ALTER TABLE %s ALTER %I SET NOT NULL', c.q, c.attname) END,
             CASE WHEN c.depth > 0 AND c.computed IS DISTINCT FROM 's' AND c.computed IS DISTINCT FROM 'v' AND c.expression IS DISTINCT FROM p.expression
