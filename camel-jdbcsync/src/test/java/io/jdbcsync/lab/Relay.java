@@ -84,7 +84,14 @@ public final class Relay implements AutoCloseable {
         try {
             while (true) {
                 Socket client = listener.accept();
-                Socket server = new Socket(address.group(1), Integer.parseInt(address.group(2)));
+                Socket server;
+                try {
+                    server = new Socket(address.group(1), Integer.parseInt(address.group(2)));
+                } catch (IOException down) {
+                    // A server that has crashed comes back, so only this client is refused.
+                    drop(client);
+                    continue;
+                }
                 AtomicBoolean deaf = new AtomicBoolean();
                 sockets.addAll(List.of(client, server));
                 client.setTcpNoDelay(true);
